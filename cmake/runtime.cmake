@@ -1,0 +1,7 @@
+add_library(sinew)
+add_library(sinew::sinew ALIAS sinew)
+sinew_add_folders(sinew base rig clip deform play pack character)
+target_include_directories(sinew PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(UNIX)
+    target_link_libraries(sinew PUBLIC m)
+endif()

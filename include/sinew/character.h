@@ -1,0 +1,58 @@
+/* One instance of a model: a player, a pose, its matrices, and the meshes that it wears. */
+#ifndef SINEW_CHARACTER_H
+#define SINEW_CHARACTER_H
+
+#include "deform.h"
+#include "pack.h"
+#include "player.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sn_character sn_character;
+
+/* A mesh as a renderer needs it. A rigid mesh comes as a skin of one joint. */
+typedef struct sn_part {
+    const char *name;
+    const sn_model *model; /* the model that `mesh` and its material belong to */
+    const sn_mesh *mesh;
+    const sn_geometry *geometry;
+    const sn_skin *skin;        /* on the character's skeleton */
+    bool rigid;                 /* palette[0] moves every vertex */
+    const sn_mat4 *palette;     /* skin->joint_count matrices; parts with one skin share it */
+    const float *morph_weights; /* geometry->morph_count weights */
+} sn_part;
+
+/* Starts at rest, wearing all the pack's meshes. The pack must outlive it. */
+sn_character *sn_character_create(const sn_pack *pack, sn_error *error);
+void sn_character_destroy(sn_character *character);
+
+/* sn_player_play with the pack's clip of that name. */
+bool sn_character_play(sn_character *character, const char *clip, double fade, sn_error *error);
+
+/* Advances the player, samples it into the pose, and refreshes. */
+void sn_character_update(sn_character *character, double seconds);
+
+/* Brings the matrices and parts up to date with the pose, for hosts that write the pose themselves. */
+void sn_character_refresh(sn_character *character);
+
+/* Places the character in the world from the next refresh on. It starts as the identity. */
+void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world);
+
+sn_player *sn_character_player(sn_character *character);
+sn_pose *sn_character_pose(sn_character *character);
+
+/* One world matrix per node. */
+const sn_mat4 *sn_character_matrices(const sn_character *character);
+
+/* The array holds until a mesh is attached or removed. */
+const sn_part *sn_character_parts(const sn_character *character, uint32_t *count);
+
+/* What sn_deformer_create and sn_bounds_create need for a part. */
+sn_deformer_desc sn_character_deformer_desc(const sn_character *character, const sn_part *part);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

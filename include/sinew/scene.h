@@ -1,0 +1,55 @@
+/* A scene is a model and its animation in editable form (libsinew-tools). Readers fill one; a pack is built from one.
+ * Edit its fields directly. What they point to must live as long as the scene: sn_scene_alloc gives such memory. */
+#ifndef SINEW_SCENE_H
+#define SINEW_SCENE_H
+
+#include "pack.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sn_scene {
+    sn_model model;
+    sn_clip_desc *clips;
+    uint32_t clip_count;
+    bool unitless; /* lengths are in a unit that the source does not name, as in BVH */
+
+    const char **warnings; /* what was skipped or looks wrong */
+    uint32_t warning_count;
+    const char **inputs; /* every file that was read */
+    uint32_t input_count;
+} sn_scene;
+
+sn_scene *sn_scene_create(const sn_allocator *allocator, sn_error *error);
+void sn_scene_destroy(sn_scene *scene);
+
+/* Zeroed memory, and a copy of `length` bytes of text, that last as long as the scene. */
+void *sn_scene_alloc(sn_scene *scene, size_t count, size_t size, sn_error *error);
+const char *sn_scene_text(sn_scene *scene, const char *text, size_t length, sn_error *error);
+
+/* Hands `other` over to `scene`, so that the scene may point into it. */
+void sn_scene_adopt(sn_scene *scene, sn_scene *other);
+
+/* Each appends one item, and may move the earlier ones. The item has an empty name, SN_NONE for every index, an
+ * identity transform and a white colour. */
+sn_node *sn_scene_add_node(sn_scene *scene, sn_error *error);
+sn_morph *sn_scene_add_morph(sn_scene *scene, sn_error *error);
+sn_skin *sn_scene_add_skin(sn_scene *scene, sn_error *error);
+sn_geometry *sn_scene_add_geometry(sn_scene *scene, sn_error *error);
+sn_mesh *sn_scene_add_mesh(sn_scene *scene, sn_error *error);
+sn_material *sn_scene_add_material(sn_scene *scene, sn_error *error);
+sn_texture *sn_scene_add_texture(sn_scene *scene, sn_error *error);
+sn_clip_desc *sn_scene_add_clip(sn_scene *scene, sn_error *error);
+
+/* The scene's nodes and morphs as they are now. The caller destroys it. */
+sn_skeleton *sn_scene_skeleton(const sn_scene *scene, sn_error *error);
+
+/* Appends any clip on a skeleton with the scene's node indices, as tracks. Exact keys are copied; the rest is sampled
+ * `rate` times a second, or with 0 at the clip's own rate. */
+sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* The whole runtime (libsinew). Importing and packing are in tools.h. */
+#ifndef SINEW_H
+#define SINEW_H
+
+#include "base.h"
+#include "character.h"
+#include "clip.h"
+#include "deform.h"
+#include "math.h"
+#include "model.h"
+#include "pack.h"
+#include "player.h"
+#include "pose.h"
+#include "skeleton.h"
+
+#endif

@@ -1,0 +1,10 @@
+/* The runtime, and all of libsinew-tools: importing, editing, compressing and packing. */
+#ifndef SINEW_TOOLS_H
+#define SINEW_TOOLS_H
+
+#include "build.h"
+#include "import.h"
+#include "scene.h"
+#include "sinew.h"
+
+#endif

@@ -1,0 +1,53 @@
+/* What every clip has, and the hooks of storages other than exact keys. */
+#ifndef SN_CLIP_CLIP_H
+#define SN_CLIP_CLIP_H
+
+#include "sinew/clip.h"
+
+/* Any hook may be NULL. Hooks deal with the storage alone: callers handle the clip's `tracks` and `events`. */
+typedef struct sn_clip_kind {
+    /* `seconds` lies within the clip. Runs before the exact tracks are written. */
+    void (*sample)(const sn_clip *clip, double seconds, sn_pose *pose);
+    /* Adds to what is marked already. */
+    void (*coverage)(const sn_clip *clip, uint8_t *node_channels, bool *morphs);
+    /* Reports events in place of the clip's own. The span lies within the clip. */
+    void (*events)(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
+    /* Frames per second at which linear keys follow the storage well. */
+    double (*rate)(const sn_clip *clip);
+    size_t (*size)(const sn_clip *clip);
+    /* Frees all but the clip's own block. */
+    void (*release)(sn_clip *clip);
+} sn_clip_kind;
+
+/* A clip that sn_clip_destroy takes starts a block from sn_alloc. */
+struct sn_clip {
+    const sn_clip_kind *kind; /* NULL if it has only exact keys */
+    const void *data;         /* the kind's */
+    const sn_skeleton *skeleton;
+    double duration;
+    const sn_track *tracks;
+    const sn_event *events; /* by time */
+    const char *name;
+    uint32_t track_count, event_count;
+    sn_loop loop;
+    bool additive;
+};
+
+/* Checks a track's target, times and values. */
+bool sn_track_validate(const sn_track *track, const sn_skeleton *skeleton, sn_error *error);
+
+/* Checks a clip's settings, tracks and events, but not its kind's data. */
+bool sn_clip_validate(const sn_clip *clip, sn_error *error);
+
+/* The time of the last key of any track, or the stated duration. */
+double sn_clip_desc_duration(const sn_clip_desc *desc);
+
+/* Writes each track's value at `seconds`. */
+void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose);
+
+/* The member of a set of channels that stands for `channel`. */
+static inline unsigned sn_channel_bit(sn_channel channel) {
+    return channel == SN_CHANNEL_EULER ? (unsigned)SN_ROTATIONS : 1U << channel;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* A reader fills an empty scene from one file. Its errors give the place and the cause; the caller adds the path. */
+#ifndef SN_FORMATS_READER_H
+#define SN_FORMATS_READER_H
+
+#include "bake/scene.h"
+#include "sinew/import.h"
+
+typedef struct sn_source {
+    const char *path;
+    const uint8_t *bytes; /* not ended by a zero, and valid only during the call */
+    size_t size;
+    const sn_import_desc *desc; /* never NULL */
+} sn_source;
+
+typedef bool sn_reader_fn(const sn_source *source, sn_scene *scene, sn_error *error);
+
+/* Reads a file that a model names, and records it as an input. `relative` starts at the model's folder. Refuses what,
+ * with links followed, is not a plain file in or below that folder or desc->allow_path. Free it with sn_bytes_free. */
+bool sn_source_read_beside(const sn_source *source, const char *relative, sn_scene *scene, sn_bytes *bytes,
+                           sn_error *error);
+
+/* Adds an image file's bytes as a texture, and sets `index`. What is neither PNG nor JPEG is converted to PNG; what
+ * cannot be decoded costs a warning, and gives SN_NONE. Fails only for want of memory. */
+bool sn_scene_add_image(sn_scene *scene, const char *name, const uint8_t *bytes, size_t size, int32_t *index,
+                        sn_error *error);
+
+#endif
