@@ -6,11 +6,13 @@
 #include "character.h"
 #include "clip.h"
 #include "deform.h"
+#include "ik.h"
 #include "math.h"
 #include "model.h"
 #include "pack.h"
 #include "player.h"
 #include "pose.h"
 #include "skeleton.h"
+#include "spring.h"
 
 #endif
