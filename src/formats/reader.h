@@ -9,10 +9,21 @@ typedef struct sn_source {
     const char *path;
     const uint8_t *bytes; /* not ended by a zero, and valid only during the call */
     size_t size;
-    const sn_import_desc *desc; /* never NULL */
+    const sn_import_desc *desc; /* never NULL, and its memory limit is never 0 */
 } sn_source;
 
 typedef bool sn_reader_fn(const sn_source *source, sn_scene *scene, sn_error *error);
+
+sn_reader_fn sn_read_gltf;
+
+bool sn_check_file_size(uint64_t size, sn_error *error);
+bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error);
+
+/* For memory that a library would take, which the scene cannot count. Gives false. */
+bool sn_fail_memory_limit(const sn_import_desc *desc, sn_error *error);
+
+/* Reads a whole plain file with the scene's allocator. The error does not name it. Free it with sn_bytes_free. */
+bool sn_read_file(const char *path, sn_scene *scene, sn_bytes *bytes, sn_error *error);
 
 /* Reads a file that a model names, and records it as an input. `relative` starts at the model's folder. Refuses what,
  * with links followed, is not a plain file in or below that folder or desc->allow_path. Free it with sn_bytes_free. */
@@ -23,5 +34,9 @@ bool sn_source_read_beside(const sn_source *source, const char *relative, sn_sce
  * cannot be decoded costs a warning, and gives SN_NONE. Fails only for want of memory. */
 bool sn_scene_add_image(sn_scene *scene, const char *name, const uint8_t *bytes, size_t size, int32_t *index,
                         sn_error *error);
+
+/* The same for an image file that a model names. One that cannot be read costs a warning too. */
+bool sn_source_add_image(const sn_source *source, const char *relative, sn_scene *scene, int32_t *index,
+                         sn_error *error);
 
 #endif

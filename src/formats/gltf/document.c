@@ -1,0 +1,119 @@
+/* Opens a .gltf or .glb, and runs the stages that read it. */
+#include "formats/gltf/gltf.h"
+
+#include <string.h>
+
+/* Those that are read, and those that change neither shape nor movement. A name that ends in '_' is a prefix. */
+static const char *const acceptable_extensions[] = {"KHR_mesh_quantization",
+                                                    "EXT_meshopt_compression",
+                                                    "KHR_draco_mesh_compression",
+                                                    "KHR_animation_pointer",
+                                                    "KHR_materials_",
+                                                    "KHR_texture_",
+                                                    "KHR_lights_",
+                                                    "KHR_techniques_",
+                                                    "KHR_xmp_",
+                                                    "EXT_materials_",
+                                                    "EXT_texture_",
+                                                    "EXT_lights_",
+                                                    "MSFT_texture_",
+                                                    "MSFT_packing_",
+                                                    "ADOBE_materials_",
+                                                    "VRM",
+                                                    "VRMC_"};
+
+static uint32_t load_u32(const uint8_t *bytes) {
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+/* Narrows `text` to the JSON chunk, and finds the binary one. */
+static bool split_glb(gltf_reader *gltf, sn_source *text) {
+    const uint8_t *bytes = text->bytes;
+    if (text->size < GLB_HEADER + GLB_CHUNK_HEADER)
+        return GLTF_INVALID(gltf, "the file is truncated at byte %zu, inside its header", text->size);
+    if (load_u32(bytes + 4) != 2)
+        return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "this is binary glTF %u; only 2 is read",
+                       load_u32(bytes + 4));
+    size_t size = load_u32(bytes + 8);
+    if (size > text->size)
+        return GLTF_INVALID(gltf, "the file is truncated at byte %zu; its header promises %zu", text->size, size);
+    if (size < GLB_HEADER + GLB_CHUNK_HEADER || load_u32(bytes + GLB_HEADER + 4) != GLB_JSON)
+        return GLTF_INVALID(gltf, "byte %d: the first chunk must be JSON", GLB_HEADER);
+
+    for (size_t at = GLB_HEADER; size - at >= GLB_CHUNK_HEADER && !gltf->binary.data;) {
+        gltf_bytes chunk = {.data = bytes + at + GLB_CHUNK_HEADER, .size = load_u32(bytes + at)};
+        if (chunk.size > size - at - GLB_CHUNK_HEADER)
+            return GLTF_INVALID(gltf, "byte %zu: a chunk of %zu bytes runs past the end of the file", at, chunk.size);
+        if (at == GLB_HEADER) {
+            text->bytes = chunk.data;
+            text->size = chunk.size;
+        } else if (load_u32(bytes + at + 4) == GLB_BINARY) {
+            gltf->binary = chunk;
+        }
+        at += GLB_CHUNK_HEADER + chunk.size;
+    }
+    while (text->size && !text->bytes[text->size - 1]) text->size--; /* some writers pad with zeros */
+    return true;
+}
+
+static bool check_version(gltf_reader *gltf) {
+    const json_t *asset = sn_gltf_field(gltf->root, "asset");
+    if (!asset) return GLTF_INVALID(gltf, "this JSON is not glTF: 'asset' is missing");
+    const char *version = json_string_value(sn_gltf_field(asset, "version"));
+    if (!version || version[0] == '2') return true;
+    return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "this is glTF %.20s; only 2 is read", version);
+}
+
+static bool is_acceptable(const char *extension) {
+    for (size_t i = 0; i < SN_COUNT_OF(acceptable_extensions); i++) {
+        const char *known = acceptable_extensions[i];
+        size_t length = strlen(known);
+        if (strncmp(extension, known, known[length - 1] == '_' ? length : length + 1) == 0) return true;
+    }
+    return false;
+}
+
+static bool check_extensions(gltf_reader *gltf) {
+    const json_t *required;
+    if (!sn_gltf_array(gltf, gltf->root, "extensionsRequired", &required)) return false;
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        if (name && !is_acceptable(name))
+            return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "it requires the extension %.100s, which is not read",
+                           name);
+    }
+    return true;
+}
+
+static bool find_lists(gltf_reader *gltf) {
+    for (int list = 0; list < GLTF_LIST_COUNT; list++)
+        if (!sn_gltf_array(gltf, gltf->root, sn_gltf_list_names[list], &gltf->lists[list])) return false;
+#define ONE_EACH(field, list)                                                                                          \
+    ((gltf->field = sn_arena_alloc(&gltf->scratch, gltf_count(gltf, list), sizeof *gltf->field, gltf->error)) != NULL)
+    return ONE_EACH(buffers, GLTF_BUFFERS) && ONE_EACH(views, GLTF_VIEWS) && ONE_EACH(accessors, GLTF_ACCESSORS) &&
+           ONE_EACH(meshes, GLTF_MESHES) && ONE_EACH(nodes, GLTF_NODES) && ONE_EACH(uv_transforms, GLTF_MATERIALS) &&
+           ONE_EACH(images, GLTF_IMAGES);
+#undef ONE_EACH
+}
+
+static bool read_document(gltf_reader *gltf) {
+    sn_source text = *gltf->source;
+    if (text.size >= 4 && load_u32(text.bytes) == GLB_MAGIC && !split_glb(gltf, &text)) return false;
+    gltf->root = sn_json_parse(&text, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, gltf->error);
+    return gltf->root && check_version(gltf) && check_extensions(gltf) && find_lists(gltf) &&
+           sn_gltf_each(gltf, GLTF_MATERIALS, sn_gltf_read_material) && sn_gltf_read_nodes(gltf) &&
+           sn_gltf_each(gltf, GLTF_SKINS, sn_gltf_read_skin) &&
+           sn_gltf_each(gltf, GLTF_ANIMATIONS, sn_gltf_read_animation);
+}
+
+bool sn_read_gltf(const sn_source *source, sn_scene *scene, sn_error *error) {
+    gltf_reader gltf = {.source = source, .scene = scene, .error = error};
+    gltf.scratch.allocator = *sn_scene_allocator(scene);
+    bool done = read_document(&gltf);
+    for (uint32_t i = 0; gltf.buffers && i < gltf_count(&gltf, GLTF_BUFFERS); i++) sn_free(gltf.buffers[i].owned);
+    sn_arena_free(&gltf.scratch);
+    json_decref(gltf.root);
+    return done;
+}

@@ -1,0 +1,46 @@
+#include "formats/json.h"
+
+#include <string.h>
+
+enum { MOST_BYTES_A_VALUE = 256 };
+
+/* Jansson allocates past the scene's count, so its need is bounded beforehand. */
+static bool fits_in_memory(const char *text, size_t size, size_t limit) {
+    if (size <= limit / MOST_BYTES_A_VALUE) return true;
+    size_t values = 0;
+    for (size_t i = 0; i < size; i++) values += text[i] == ',' || text[i] == '{' || text[i] == '[';
+    return size < limit / 3 && values <= (limit - 3 * size) / MOST_BYTES_A_VALUE;
+}
+
+json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
+    const char *text = (const char *)source->bytes;
+    size_t size = source->size;
+    if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)) {
+        sn_error_set(error, SN_ERROR_INVALID, "the text is UTF-16; save it as UTF-8");
+        return NULL;
+    }
+    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
+        text += 3;
+        size -= 3;
+    }
+    if (!fits_in_memory(text, size, source->desc->memory_limit)) {
+        sn_fail_memory_limit(source->desc, error);
+        return NULL;
+    }
+
+    json_error_t fault;
+    json_t *root = json_loadb(text, size, flags, &fault);
+    if (json_is_object(root)) return root;
+    if (root)
+        sn_error_set(error, SN_ERROR_INVALID, "the JSON must be an object, not an array");
+    else if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory)
+        sn_error_set(error, SN_ERROR_MEMORY, "out of memory");
+    else if (json_error_code(&fault) == json_error_invalid_utf8)
+        sn_error_set(error, SN_ERROR_INVALID, "line %d, column %d: the text is not UTF-8; save it as UTF-8", fault.line,
+                     fault.column);
+    else
+        sn_error_set(error, SN_ERROR_INVALID, "line %d, column %d: not valid JSON: %s", fault.line, fault.column,
+                     fault.text);
+    json_decref(root);
+    return NULL;
+}

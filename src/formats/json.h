@@ -1,0 +1,12 @@
+#ifndef SN_FORMATS_JSON_H
+#define SN_FORMATS_JSON_H
+
+#include "formats/reader.h"
+
+#include <jansson.h>
+
+/* Parses the source's bytes as a JSON object, with Jansson's `flags`. A byte-order mark is skipped, and an error gives
+ * the line and column. Free the result with json_decref. */
+json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error);
+
+#endif
