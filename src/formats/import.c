@@ -1,3 +1,4 @@
+#include "formats/bvh.h"
 #include "formats/reader.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ static const struct {
     {".glb", sn_read_gltf},
     {".vrm", sn_read_gltf},
     {".vrma", sn_read_gltf},
+    {".bvh", sn_read_bvh},
 };
 
 /* What failed downloads and slips of the hand leave under a model's name. */
