@@ -1,4 +1,5 @@
 #include "formats/bvh.h"
+#include "formats/fbx/fbx.h"
 #include "formats/reader.h"
 
 #include <math.h>
@@ -10,11 +11,8 @@ static const struct {
     const char *ending;
     sn_reader_fn *read;
 } readers[] = {
-    {".gltf", sn_read_gltf},
-    {".glb", sn_read_gltf},
-    {".vrm", sn_read_gltf},
-    {".vrma", sn_read_gltf},
-    {".bvh", sn_read_bvh},
+    {".gltf", sn_read_gltf}, {".glb", sn_read_gltf}, {".vrm", sn_read_gltf},
+    {".vrma", sn_read_gltf}, {".bvh", sn_read_bvh},  {".fbx", sn_read_fbx},
 };
 
 /* What failed downloads and slips of the hand leave under a model's name. */

@@ -1,42 +1,14 @@
 /* URIs, buffers and views of them. Each is loaded when it is first needed. */
 #include "formats/gltf/gltf.h"
 
+#include "formats/base64.h"
+
 #include <ctype.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NOT_BASE64 = 0xff };
-
 bool sn_gltf_is_data_uri(const char *uri) { return strncmp(uri, "data:", 5) == 0; }
-
-/* Gives how many characters it understood. */
-static size_t decode_base64(const uint8_t *text, size_t length, sn_bytes *bytes) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t values[256];
-    memset(values, NOT_BASE64, sizeof values);
-    for (uint8_t i = 0; i < 64; i++) values[(uint8_t)digits[i]] = i;
-
-    uint8_t *out = bytes->data;
-    size_t at = 0;
-    for (; at + 4 <= length; at += 4) {
-        unsigned a = values[text[at]], b = values[text[at + 1]], c = values[text[at + 2]], d = values[text[at + 3]];
-        if ((a | b | c | d) == NOT_BASE64) break;
-        *out++ = (uint8_t)(a << 2 | b >> 4);
-        *out++ = (uint8_t)(b << 4 | c >> 2);
-        *out++ = (uint8_t)(c << 6 | d);
-    }
-    /* The last group, and text that was wrapped into lines. */
-    for (unsigned bits = 0, held = 0; at < length; at++) {
-        if (text[at] == '=' || isspace(text[at])) continue;
-        if (values[text[at]] == NOT_BASE64) break;
-        bits = (bits << 6 | values[text[at]]) & 0xffff;
-        held += 6;
-        if (held >= 8) *out++ = (uint8_t)(bits >> (held -= 8));
-    }
-    bytes->size = (size_t)(out - bytes->data);
-    return at;
-}
 
 bool sn_gltf_decode_data_uri(gltf_reader *gltf, const json_t *uri, sn_bytes *bytes) {
     static const char marker[] = ";base64,";
@@ -47,7 +19,7 @@ bool sn_gltf_decode_data_uri(gltf_reader *gltf, const json_t *uri, sn_bytes *byt
     size_t length = json_string_length(uri) - (size_t)(text - whole);
     bytes->data = sn_alloc_raw(sn_scene_allocator(gltf->scene), length / 4 + 1, 3, gltf->error);
     if (!bytes->data) return false;
-    size_t understood = decode_base64((const uint8_t *)text, length, bytes);
+    size_t understood = sn_decode_base64((const uint8_t *)text, length, bytes);
     if (understood == length) return true;
     sn_bytes_free(bytes);
     return GLTF_INVALID(gltf, "character %zu of the data URI is not base64", understood + (size_t)(text - whole) + 1);
