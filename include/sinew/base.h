@@ -36,6 +36,9 @@ typedef struct sn_error {
     char message[1020]; /* the file, the place in it and the cause */
 } sn_error;
 
+/* The one of `names` that the fewest edits make of `wrong`, as errors suggest it; or NULL. `edits` may be NULL. */
+const char *sn_nearest_name(const char *wrong, const char *const *names, size_t count, size_t *edits);
+
 /* `allocate` returns memory aligned as malloc does, or NULL. Zeroed means malloc and free. */
 typedef struct sn_allocator {
     void *(*allocate)(void *user, size_t size);

@@ -51,6 +51,9 @@ const float *sn_pose_morphs(const sn_pose *pose);
 /* Writes one model-space matrix per node. Shear and mirroring are kept. */
 void sn_pose_to_matrices(const sn_pose *pose, sn_mat4 *matrices);
 
+/* The same, placed by `object_to_world`, at no more cost. */
+void sn_pose_to_world(const sn_pose *pose, const sn_mat4 *object_to_world, sn_mat4 *matrices);
+
 /* One node's model-space matrix, at the cost of its depth. */
 sn_mat4 sn_pose_node_matrix(const sn_pose *pose, int32_t node);
 

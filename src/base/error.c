@@ -81,3 +81,10 @@ bool sn_nearest_fail(const sn_nearest *nearest, const char *kind, sn_error *erro
     return SN_FAIL(error, SN_ERROR_NAME, "no %s named '%.200s'; did you mean '%.200s'?", kind, nearest->wanted,
                    nearest->best);
 }
+
+const char *sn_nearest_name(const char *wrong, const char *const *names, size_t count, size_t *edits) {
+    sn_nearest nearest = {.wanted = wrong};
+    for (size_t i = 0; i < count; i++) sn_nearest_offer(&nearest, names[i]);
+    if (edits) *edits = nearest.distance;
+    return nearest.best;
+}

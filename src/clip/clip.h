@@ -42,6 +42,9 @@ bool sn_clip_validate(const sn_clip *clip, sn_error *error);
 /* The time of the last key of any track, or the stated duration. */
 double sn_clip_desc_duration(const sn_clip_desc *desc);
 
+/* How many places before tracks[index] a nearby track has the same array of key times, or 0. */
+uint32_t sn_tracks_same_times(const sn_track *tracks, uint32_t index);
+
 /* Writes each track's value at `seconds`. */
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose);
 

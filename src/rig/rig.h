@@ -60,6 +60,18 @@ static inline float *sn_pose_lane(const sn_pose *pose, uint32_t node, size_t row
     return (float *)(sn_pose_groups(pose) + node / SN_LANES) + row * SN_LANES + node % SN_LANES;
 }
 
+/* Stores a rotation that is a unit already. */
+static inline void sn_pose_put_rotation(sn_pose *pose, uint32_t node, sn_quat rotation) {
+    float *lane = sn_pose_lane(pose, node, SN_ROW_ROTATION);
+    lane[0] = rotation.x;
+    lane[SN_LANES] = rotation.y;
+    lane[2 * SN_LANES] = rotation.z;
+    lane[3 * SN_LANES] = rotation.w;
+}
+
+/* Writes a pose's header, with no reserve, and leaves its values undefined. */
+sn_pose *sn_pose_lay_out(void *memory, const sn_skeleton *skeleton);
+
 /* The bytes of a pose's header and values, without its reserve. */
 static inline size_t sn_pose_extent(uint32_t node_count, uint32_t morph_count) {
     size_t values =

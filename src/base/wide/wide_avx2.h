@@ -6,6 +6,9 @@ typedef __m256 wide;
 SN_INLINE wide wide_join(quad low, quad high) { return _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1); }
 SN_INLINE quad wide_low(wide a) { return _mm256_castps256_ps128(a); }
 SN_INLINE quad wide_high(wide a) { return _mm256_extractf128_ps(a, 1); }
+SN_INLINE wide wide_lows(wide a, wide b) { return wide_join(wide_low(a), wide_low(b)); }
+SN_INLINE wide wide_highs(wide a, wide b) { return _mm256_permute2f128_ps(a, b, 0x31); }
+SN_INLINE wide wide_keep_high(wide a) { return _mm256_blend_ps(_mm256_setzero_ps(), a, 0xf0); }
 SN_INLINE wide wide_splat(float x) { return _mm256_set1_ps(x); }
 SN_INLINE wide wide_load(const float *from) { return _mm256_loadu_ps(from); }
 SN_INLINE wide wide_load_twice(const float *from) { return _mm256_broadcast_ps((const __m128 *)(const void *)from); }

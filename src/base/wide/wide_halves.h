@@ -14,6 +14,11 @@ SN_INLINE wide wide_load(const float *from) { return wide_join(quad_load(from), 
 SN_INLINE wide wide_sqrt(wide a) { return wide_join(quad_sqrt(a.low), quad_sqrt(a.high)); }
 SN_INLINE unsigned wide_signs(wide a) { return quad_signs(a.low) | quad_signs(a.high) << 4; }
 
+/* The low halves of both, the high halves of both, and the high half with zeros below it. */
+SN_INLINE wide wide_lows(wide a, wide b) { return wide_join(a.low, b.low); }
+SN_INLINE wide wide_highs(wide a, wide b) { return wide_join(a.high, b.high); }
+SN_INLINE wide wide_keep_high(wide a) { return wide_join(quad_splat(0), a.high); }
+
 /* The same four floats in both halves. */
 SN_INLINE wide wide_load_twice(const float *from) { return wide_join(quad_load(from), quad_load(from)); }
 

@@ -1,0 +1,61 @@
+/* Loop modes, and the events that playing passes. */
+#include "base/algebra.h"
+#include "clip/clip.h"
+
+double sn_loop_time(sn_loop loop, double duration, double seconds) {
+    bool inside = seconds >= 0 && seconds <= duration;
+    if (inside || loop == SN_LOOP_ONCE || !(duration > 0) || !isfinite(seconds)) return dclamp(seconds, 0, duration);
+    double period = loop == SN_LOOP_PING_PONG ? 2 * duration : duration;
+    double phase = seconds - floor(seconds / period) * period;
+    return dclamp(loop == SN_LOOP_PING_PONG && phase > duration ? period - phase : phase, 0, duration);
+}
+
+/* The span lies within the clip. */
+static void events_within(const sn_clip *clip, sn_span span, bool forward, sn_event_fn *report, void *user) {
+    span.from = dclamp(span.from, 0, clip->duration);
+    span.to = dclamp(span.to, 0, clip->duration);
+    if (span.from == span.to && !span.includes_from) return;
+    if (clip->kind && clip->kind->events) {
+        clip->kind->events(clip, span, report, user);
+        return;
+    }
+    double low = fmin(span.from, span.to);
+    double high = fmax(span.from, span.to);
+    for (uint32_t i = 0; i < clip->event_count; i++) {
+        const sn_event *event = &clip->events[forward ? i : clip->event_count - 1 - i];
+        if (event->time >= low && event->time <= high && (span.includes_from || event->time != span.from))
+            report(user, event);
+    }
+}
+
+static void events_once(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user) {
+    if (fmax(span.from, span.to) < 0 || fmin(span.from, span.to) > clip->duration) return;
+    span.includes_from |= span.from < 0 || span.from > clip->duration;
+    events_within(clip, span, span.to >= span.from, report, user);
+}
+
+void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn *report, void *user) {
+    if (!report || (clip->event_count == 0 && !(clip->kind && clip->kind->events))) return;
+    double duration = clip->duration;
+    if (isnan(span.from) || isnan(span.to)) return;
+    if (loop == SN_LOOP_ONCE || duration == 0) {
+        events_once(clip, span, report, user);
+        return;
+    }
+    bool forward = span.to >= span.from;
+    double first = forward ? floor(span.from / duration) : ceil(span.from / duration) - 1;
+    double last = forward ? floor(span.to / duration) : ceil(span.to / duration) - 1;
+    if (!isfinite(first) || !isfinite(last)) return;
+
+    for (int left = (int)fmin(fabs(last - first), SN_MAX_EVENT_PASSES - 1); left >= 0; left--) {
+        double pass = forward ? last - left : last + left;
+        /* A ping-pong's turning point belongs to one pass; a repeat's end and start are two places. */
+        sn_span local = {span.from - pass * duration, span.to - pass * duration,
+                         pass == first ? span.includes_from : loop == SN_LOOP_REPEAT};
+        if (pass != first) local.from = forward ? 0 : duration;
+        if (pass != last) local.to = forward ? duration : 0;
+        bool mirrored = loop == SN_LOOP_PING_PONG && fmod(pass, 2) != 0;
+        if (mirrored) local = (sn_span){duration - local.from, duration - local.to, local.includes_from};
+        events_within(clip, local, forward != mirrored, report, user);
+    }
+}

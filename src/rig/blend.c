@@ -1,0 +1,51 @@
+#include "base/algebra.h"
+#include "rig/kernels.h"
+
+static bool blend_fits(const sn_pose *pose, const sn_mask *mask, const sn_pose *out) {
+    return pose->skeleton == out->skeleton && (!mask || mask->skeleton == out->skeleton);
+}
+
+void sn_pose_blend(const sn_layer *layers, uint32_t count, sn_pose *out) {
+    const sn_layer *first = NULL;
+    const sn_layer *last = NULL;
+    uint32_t used = 0;
+    for (const sn_layer *layer = layers; count > 0 && layer < layers + count; layer++) {
+        if (!(layer->weight > 0)) continue;
+        if (!blend_fits(layer->pose, layer->mask, out)) return;
+        if (used++ == 0) first = layer;
+        last = layer;
+    }
+    if (used == 0 || used > 2 || first->mask || last->mask) {
+        SN_WIDE_PICK(out->simd, sn_blend_kernel)(layers, count, out);
+    } else if (used == 1) {
+        sn_pose_copy(first->pose, out);
+    } else {
+        float a = clamp(first->weight, 0, SN_LARGEST_WEIGHT);
+        float b = clamp(last->weight, 0, SN_LARGEST_WEIGHT);
+        SN_WIDE_PICK(out->simd, sn_mix_kernel)(first->pose, last->pose, b / (a + b), NULL, out);
+    }
+}
+
+void sn_pose_mix(const sn_pose *a, const sn_pose *b, float weight, const sn_mask *mask, sn_pose *out) {
+    if (!blend_fits(a, mask, out) || !blend_fits(b, NULL, out)) return;
+    if (!(weight > 0))
+        sn_pose_copy(a, out);
+    else if (weight >= 1 && !mask)
+        sn_pose_copy(b, out);
+    else
+        SN_WIDE_PICK(out->simd, sn_mix_kernel)(a, b, clamp(weight, 0, 1), mask, out);
+}
+
+void sn_pose_add(const sn_pose *base, const sn_pose *delta, float weight, const sn_mask *mask, sn_pose *out) {
+    const float largest = 1e3F; /* far past any use, and small enough to leave rotations a direction */
+    if (!blend_fits(base, mask, out) || !blend_fits(delta, NULL, out)) return;
+    if (weight == 0 || isnan(weight))
+        sn_pose_copy(base, out);
+    else
+        SN_WIDE_PICK(out->simd, sn_add_kernel)(base, delta, clamp(weight, -largest, largest), mask, out);
+}
+
+void sn_pose_subtract(const sn_pose *pose, const sn_pose *base, sn_pose *out) {
+    if (blend_fits(pose, NULL, out) && blend_fits(base, NULL, out))
+        SN_WIDE_PICK(out->simd, sn_subtract_kernel)(pose, base, out);
+}
