@@ -1,0 +1,53 @@
+/* Vertices are deformed in blocks of eight neighbours, one in each lane. */
+#ifndef SN_DEFORM_DEFORMER_H
+#define SN_DEFORM_DEFORMER_H
+
+#include "base/memory.h"
+#include "base/simd.h"
+#include "sinew/deform.h"
+
+typedef float sn_lane_row[SN_LANES];
+
+/* The rows of a block's vertices. A geometry has as many as its attributes need. */
+enum { SN_VERTEX_POSITION = 0, SN_VERTEX_NORMAL = 3, SN_VERTEX_TANGENT = 6, SN_VERTEX_ROWS = 10 };
+
+/* Neighbours mostly follow the same few joints. A `shared` block lists each of those once, with a row of weights.
+ * Any other block has a row of joints and a row of weights for each influence. */
+typedef struct sn_vertex_block {
+    uint16_t weight_rows;
+    bool shared;
+} sn_vertex_block;
+
+typedef struct sn_block_morph {
+    uint32_t block_count;
+    uint32_t row_count; /* of each block */
+    uint32_t *blocks;   /* those that it moves */
+    sn_lane_row *offsets;
+} sn_block_morph;
+
+struct sn_deformer {
+    const sn_geometry *geometry;
+    const sn_skin *skin;
+    sn_simd simd;
+    uint32_t block_count, row_count;
+    sn_vertex_block *blocks;
+    uint16_t *joints;
+    sn_lane_row *weights;
+    sn_lane_row *rest;
+    sn_lane_row *morphed;
+    sn_block_morph *morphs;
+    sn_dual_joint *dual_palette; /* NULL for linear skinning */
+    sn_arena arena;
+};
+
+/* Checks what sn_deformer_create and sn_bounds_create are given. */
+bool sn_deformer_desc_check(const sn_deformer_desc *desc, sn_error *error);
+
+SN_WIDE_DECLARE(void, sn_morph_kernel, (sn_deformer * deformer, const sn_block_morph *morph, float weight));
+
+/* `out` has no pointer for an attribute that the geometry lacks. */
+SN_WIDE_DECLARE(void, sn_skin_kernel,
+                (const sn_deformer *deformer, sn_lane_row *vertices, const sn_mat4 *palette,
+                 const sn_vertex_output *out));
+
+#endif

@@ -1,0 +1,128 @@
+#include "pack/pack.h"
+
+#include "base/checksum.h"
+#include "deform/model.h"
+
+#include <string.h>
+
+static const uint8_t pack_magic[8] = {0x89, 'S', 'I', 'N', 'E', 'W', '\r', '\n'};
+
+static void pack_archive(sn_archive *archive, sn_pack *pack) {
+    archive->cursor = sizeof(sn_pack_header);
+    sn_archive_model(archive, &pack->model);
+    SN_ARCHIVE_LIST(archive, sn_clip, pack->clips, pack->clip_count, sn_archive_clip);
+}
+
+static uint64_t pack_checksum(const uint8_t *bytes, uint64_t resident_size) {
+    size_t start = offsetof(sn_pack_header, resident_size);
+    return sn_checksum(bytes + start, (size_t)resident_size - start, 0);
+}
+
+void sn_pack_seal(void *bytes) {
+    sn_pack_header header;
+    memcpy(&header, bytes, sizeof header);
+    header.checksum = pack_checksum(bytes, header.resident_size);
+    memcpy(bytes, &header, sizeof header);
+}
+
+bool sn_pack_write(sn_pack *pack, const sn_allocator *allocator, sn_bytes *bytes, sn_error *error) {
+    sn_archive archive = {.error = error};
+    pack_archive(&archive, pack);
+    if (archive.failed) return false;
+    archive.output = sn_alloc(allocator, archive.cursor, 1, error);
+    if (!archive.output) return false;
+    pack_archive(&archive, pack);
+
+    sn_pack_header header = {.version = SN_PACK_VERSION, .resident_size = archive.cursor, .file_size = archive.cursor};
+    memcpy(header.magic, pack_magic, sizeof pack_magic);
+    memcpy(archive.output, &header, sizeof header);
+    sn_pack_seal(archive.output);
+    *bytes = (sn_bytes){archive.output, archive.cursor};
+    return true;
+}
+
+bool sn_pack_read_header(const void *bytes, size_t available, uint64_t file_size, sn_pack_header *header,
+                         sn_error *error) {
+    if (available == 0) return SN_FAIL(error, SN_ERROR_INVALID, "the file is empty");
+    if (memcmp(bytes, pack_magic, available < sizeof pack_magic ? available : sizeof pack_magic) != 0)
+        return SN_FAIL(error, SN_ERROR_INVALID, "not a Sinew pack (`sinew build` makes one from a model)");
+    if (available < sizeof *header) return SN_FAIL(error, SN_ERROR_INVALID, "the pack is cut short, within its header");
+    memcpy(header, bytes, sizeof *header);
+    if (header->version > SN_PACK_VERSION)
+        return SN_FAIL(error, SN_ERROR_UNSUPPORTED,
+                       "the pack is of format version %llu, from a newer Sinew; this one (%s) reads up to version %d",
+                       (unsigned long long)header->version, SN_VERSION, SN_PACK_VERSION);
+    if (file_size < header->file_size)
+        return SN_FAIL(error, SN_ERROR_INVALID, "the pack is cut short: %llu of %llu bytes",
+                       (unsigned long long)file_size, (unsigned long long)header->file_size);
+    if (header->version == 0 || header->resident_size < sizeof *header || header->resident_size > header->file_size)
+        return SN_FAIL(error, SN_ERROR_INVALID, "the pack's header is damaged");
+    return true;
+}
+
+static bool pack_link(sn_pack *pack, const sn_pack_desc *desc, sn_error *error) {
+    const sn_model *model = &pack->model;
+    pack->skeleton = sn_model_skeleton(model, desc->simd, &desc->allocator, error);
+    if (!pack->skeleton || !sn_model_check(model, &desc->allocator, error)) return false;
+    pack->clip_list = sn_arena_alloc(&pack->arena, pack->clip_count, sizeof *pack->clip_list, error);
+    if (!pack->clip_list) return false;
+    for (uint32_t i = 0; i < pack->clip_count; i++) {
+        pack->clips[i].skeleton = pack->skeleton;
+        pack->clip_list[i] = &pack->clips[i];
+        if (!sn_clip_validate(&pack->clips[i], error)) return false;
+    }
+    return true;
+}
+
+static bool pack_read(sn_pack *pack, const uint8_t *bytes, size_t size, const sn_pack_desc *desc, sn_error *error) {
+    sn_pack_header header;
+    if (!sn_pack_read_header(bytes, size, size, &header, error)) return false;
+    if (header.checksum != pack_checksum(bytes, header.resident_size))
+        return SN_FAIL(error, SN_ERROR_INVALID, "the pack is damaged: its checksum is wrong");
+    sn_archive archive = {
+        .reading = true, .input = bytes, .size = (size_t)header.resident_size, .arena = &pack->arena, .error = error};
+    pack_archive(&archive, pack);
+    return !archive.failed && pack_link(pack, desc, error);
+}
+
+static sn_pack *pack_open(const void *bytes, size_t size, void *owned, const sn_pack_desc *desc, sn_error *error) {
+    const sn_pack_desc defaults = {0};
+    if (!desc) desc = &defaults;
+    sn_pack *pack = sn_alloc(&desc->allocator, 1, sizeof *pack, error);
+    if (!pack) {
+        sn_free(owned);
+        return NULL;
+    }
+    pack->arena.allocator = desc->allocator;
+    pack->owned_bytes = owned;
+    if (pack_read(pack, bytes, size, desc, error)) return pack;
+    sn_pack_close(pack);
+    return NULL;
+}
+
+sn_pack *sn_pack_open_owned(sn_bytes bytes, const sn_pack_desc *desc, sn_error *error) {
+    return pack_open(bytes.data, bytes.size, bytes.data, desc, error);
+}
+
+sn_pack *sn_pack_open(const void *bytes, size_t size, const sn_pack_desc *desc, sn_error *error) {
+    if ((uintptr_t)bytes % 8 == 0) return pack_open(bytes, size, NULL, desc, error);
+    uint8_t *copy = sn_alloc_raw(desc ? &desc->allocator : NULL, size, 1, error);
+    return copy ? sn_pack_open_owned((sn_bytes){memcpy(copy, bytes, size), size}, desc, error) : NULL;
+}
+
+void sn_pack_close(sn_pack *pack) {
+    if (!pack) return;
+    sn_skeleton_destroy(pack->skeleton);
+    sn_arena_free(&pack->arena);
+    sn_free(pack->owned_bytes);
+    sn_free(pack);
+}
+
+const sn_skeleton *sn_pack_skeleton(const sn_pack *pack) { return pack->skeleton; }
+const sn_model *sn_pack_model(const sn_pack *pack) { return &pack->model; }
+uint32_t sn_pack_clip_count(const sn_pack *pack) { return pack->clip_count; }
+const sn_clip *const *sn_pack_clips(const sn_pack *pack) { return pack->clip_list; }
+
+const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error *error) {
+    return sn_clips_find(pack->clip_list, pack->clip_count, name, error);
+}

@@ -1,0 +1,44 @@
+#ifndef SN_PACK_PACK_H
+#define SN_PACK_PACK_H
+
+#include "clip/clip.h"
+#include "pack/archive.h"
+#include "sinew/pack.h"
+
+/* The file is this header, the rest of the resident part, and then bytes that may stay on disk. */
+typedef struct sn_pack_header {
+    uint8_t magic[8];
+    uint64_t version;
+    uint64_t checksum; /* of the resident part after this field */
+    uint64_t resident_size;
+    uint64_t file_size;
+} sn_pack_header;
+
+struct sn_pack {
+    sn_model model;
+    sn_skeleton *skeleton;
+    sn_clip *clips;
+    const sn_clip **clip_list;
+    uint32_t clip_count;
+    sn_arena arena;
+    void *owned_bytes; /* from sn_alloc, or NULL if the caller keeps the bytes */
+};
+
+/* Checks the first `available` bytes of a file of `file_size`. */
+bool sn_pack_read_header(const void *bytes, size_t available, uint64_t file_size, sn_pack_header *header,
+                         sn_error *error);
+
+/* Sets the checksum of a pack whose other header fields are right. */
+void sn_pack_seal(void *bytes);
+
+/* As sn_pack_open, but takes over bytes from sn_alloc, also when it fails. */
+sn_pack *sn_pack_open_owned(sn_bytes bytes, const sn_pack_desc *desc, sn_error *error);
+
+/* Lays out the model and the clips. It needs no skeleton or clip_list. */
+bool sn_pack_write(sn_pack *pack, const sn_allocator *allocator, sn_bytes *bytes, sn_error *error);
+
+void sn_archive_model(sn_archive *archive, sn_model *model);
+void sn_archive_clip(sn_archive *archive, sn_clip *clip);
+void sn_archive_mask_entry(sn_archive *archive, sn_mask_entry *entry);
+
+#endif
