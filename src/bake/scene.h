@@ -10,6 +10,9 @@
 const sn_allocator *sn_scene_allocator(const sn_scene *scene);
 sn_arena *sn_scene_arena(sn_scene *scene);
 
+/* The allocator that the scene was made with, for what may outlive it. */
+const sn_allocator *sn_scene_given_allocator(const sn_scene *scene);
+
 void sn_scene_set_memory_limit(sn_scene *scene, size_t bytes);
 
 /* Whether an allocation was refused for passing the limit. */

@@ -1,0 +1,149 @@
+/* Turns any clip back into tracks. */
+#include "bake/scene.h"
+#include "base/algebra.h"
+#include "clip/clip.h"
+#include "rig/rig.h"
+
+#include <string.h>
+
+enum { DEFAULT_RATE = 60, MOST_BAKED_KEYS = 1 << 26 };
+
+typedef struct baking {
+    sn_scene *scene;
+    const sn_clip *clip;
+    sn_error *error;
+    sn_track *tracks;
+    uint32_t track_count;
+    sn_event *events;
+    uint32_t event_count;
+    bool failed;
+} baking;
+
+static void keep_event(void *user, const sn_event *event) {
+    baking *bake = user;
+    const char *name = sn_arena_string(sn_scene_arena(bake->scene), event->name, bake->error);
+    sn_event *events =
+        name ? sn_scene_grow(bake->scene, bake->events, bake->event_count, sizeof *events, bake->error) : NULL;
+    bake->failed |= !events;
+    if (!events) return;
+    bake->events = events;
+    events[bake->event_count++] = (sn_event){event->time, name};
+}
+
+static sn_track *add_track(baking *bake, sn_track track) {
+    sn_track *tracks = sn_scene_grow(bake->scene, bake->tracks, bake->track_count, sizeof *tracks, bake->error);
+    if (!tracks) return NULL;
+    bake->tracks = tracks;
+    tracks[bake->track_count] = track;
+    return &tracks[bake->track_count++];
+}
+
+static bool add_empty_track(baking *bake, sn_track track, uint32_t target, sn_channel channel) {
+    track.target = (int32_t)target;
+    track.channel = channel;
+    track.values = sn_scene_alloc(bake->scene, track.key_count, sn_channel_width(channel) * sizeof(float), bake->error);
+    return track.values && add_track(bake, track);
+}
+
+/* One track for each value that the clip's storage writes and no exact track overrides. */
+static bool add_stored_tracks(baking *bake, sn_track pattern) {
+    const sn_clip *clip = bake->clip;
+    uint32_t nodes = clip->skeleton->node_count;
+    uint8_t *channels = sn_scene_alloc(bake->scene, nodes, 1, bake->error);
+    bool *morphs = sn_scene_alloc(bake->scene, clip->skeleton->morph_count, sizeof(bool), bake->error);
+    if (!channels || !morphs) return false;
+    sn_clip_coverage(clip, channels, morphs);
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        const sn_track *track = &clip->tracks[i];
+        if (track->key_count == 0) continue;
+        if (track->channel == SN_CHANNEL_MORPH)
+            morphs[track->target] = false;
+        else
+            channels[track->target] &= (uint8_t)~sn_channel_bit(track->channel);
+    }
+    for (uint32_t node = 0; node < nodes; node++)
+        for (sn_channel channel = SN_CHANNEL_POSITION; channel <= SN_CHANNEL_SCALE; channel++)
+            if (channels[node] & sn_channel_bit(channel) && !add_empty_track(bake, pattern, node, channel))
+                return false;
+    for (uint32_t morph = 0; morph < clip->skeleton->morph_count; morph++)
+        if (morphs[morph] && !add_empty_track(bake, pattern, morph, SN_CHANNEL_MORPH)) return false;
+    return true;
+}
+
+static void set_key(const sn_track *track, size_t key, const sn_pose *pose) {
+    float *value = (float *)track->values + key * sn_channel_width(track->channel);
+    if (track->channel == SN_CHANNEL_ROTATION) {
+        sn_quat rotation = sn_pose_rotation(pose, track->target);
+        quat_store(key ? quat_toward(rotation, quat_load(value - 4)) : rotation, value);
+    } else if (track->channel == SN_CHANNEL_MORPH) {
+        *value = sn_pose_morph(pose, track->target);
+    } else {
+        vec3_store((track->channel == SN_CHANNEL_SCALE ? sn_pose_scale : sn_pose_position)(pose, track->target), value);
+    }
+}
+
+static void shorten_if_constant(sn_track *track) {
+    size_t width = sn_channel_width(track->channel);
+    for (size_t i = width; i < track->key_count * width; i++)
+        if (track->values[i] != track->values[i - width]) return;
+    track->key_count = 1;
+}
+
+static bool sample_storage(baking *bake, double rate) {
+    const sn_clip *clip = bake->clip;
+    if (!(rate > 0)) rate = clip->kind->rate ? clip->kind->rate(clip) : DEFAULT_RATE;
+    double intervals = clip->duration > 0 ? fmax(1, ceil(clip->duration * rate - 1e-3)) : 0;
+    if (!(intervals < MOST_BAKED_KEYS))
+        return SN_FAIL(bake->error, SN_ERROR_LIMIT, "clip '%s' would take %g keys a track; the limit is %d", clip->name,
+                       intervals, MOST_BAKED_KEYS);
+    sn_track pattern = {.key_count = (uint32_t)intervals + 1,
+                        .rate = intervals > 0 ? intervals / clip->duration : DEFAULT_RATE};
+    if (!add_stored_tracks(bake, pattern)) return false;
+
+    sn_pose *pose = sn_pose_create(clip->skeleton, bake->error);
+    if (!pose) return false;
+    for (uint32_t key = 0; key < pattern.key_count; key++) {
+        (clip->additive ? sn_pose_clear : sn_pose_reset)(pose);
+        sn_clip_sample(clip, key / pattern.rate, pose);
+        for (uint32_t i = 0; i < bake->track_count; i++) set_key(&bake->tracks[i], key, pose);
+    }
+    sn_pose_destroy(pose);
+    for (uint32_t i = 0; i < bake->track_count; i++) shorten_if_constant(&bake->tracks[i]);
+    return true;
+}
+
+static bool copy_exact_tracks(baking *bake) {
+    sn_arena *arena = sn_scene_arena(bake->scene);
+    for (uint32_t i = 0; i < bake->clip->track_count; i++) {
+        const sn_track *given = &bake->clip->tracks[i];
+        sn_track *track = add_track(bake, *given);
+        if (!track) return false;
+        uint32_t back = sn_tracks_same_times(bake->clip->tracks, i);
+        if (given->times)
+            track->times = back ? (track - back)->times
+                                : sn_arena_copy(arena, given->times, given->key_count, sizeof(float), bake->error);
+        track->values = sn_arena_copy(arena, given->values, given->key_count, sn_track_key_width(given) * sizeof(float),
+                                      bake->error);
+        if (!track->values || (given->times && !track->times)) return false;
+    }
+    return true;
+}
+
+sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error) {
+    baking bake = {.scene = scene, .clip = clip, .error = error};
+    if (clip->kind && clip->kind->sample && !sample_storage(&bake, rate)) return NULL;
+    if (!copy_exact_tracks(&bake)) return NULL;
+    sn_clip_events(clip, SN_LOOP_ONCE, (sn_span){0, clip->duration, true}, keep_event, &bake);
+    const char *name = bake.failed ? NULL : sn_arena_string(sn_scene_arena(scene), clip->name, error);
+    sn_clip_desc *desc = name ? sn_scene_add_clip(scene, error) : NULL;
+    if (desc)
+        *desc = (sn_clip_desc){.name = name,
+                               .duration = clip->duration,
+                               .loop = clip->loop,
+                               .additive = clip->additive,
+                               .tracks = bake.tracks,
+                               .track_count = bake.track_count,
+                               .events = bake.events,
+                               .event_count = bake.event_count};
+    return desc;
+}

@@ -1,0 +1,49 @@
+#include "commands.h"
+
+#include <stdio.h>
+
+static int build(const cli_args *args, const sn_scene *scene, sn_build_desc desc) {
+    cli_progress progress = {.label = "Compressing"};
+    desc.progress = cli_show_progress;
+    desc.user = &progress;
+    sn_error error;
+    sn_bytes bytes;
+    bool built = sn_build(scene, &desc, &bytes, &error);
+    cli_end_progress(&progress);
+    if (!built) return cli_fail_in_file(args, &error);
+
+    const char *output = cli_value(args, "-o");
+    sn_pack *pack = sn_pack_open(bytes.data, bytes.size, NULL, &error);
+    int status = pack ? CLI_DONE : cli_fail_in_file(args, &error);
+    if (status == CLI_DONE && !sn_write_file(output, bytes.data, bytes.size, &error)) status = cli_fail(&error);
+    if (status == CLI_DONE) printf("Wrote %s: %zu bytes\n", output, bytes.size);
+    sn_pack_close(pack);
+    sn_bytes_free(&bytes);
+    return status;
+}
+
+static int run(const cli_args *args) {
+    if (!cli_has(args, "-o")) return cli_usage(args, "-o OUT.sinew is missing");
+    sn_build_desc desc = {.exact = cli_has(args, "--exact")};
+    if (!cli_length(args, "--precision", &desc.precision) || !cli_length(args, "--shell", &desc.shell))
+        return CLI_BAD_USAGE;
+    sn_scene *scene;
+    int status = cli_import(args, &scene);
+    if (status == CLI_DONE) status = build(args, scene, desc);
+    sn_scene_destroy(scene);
+    return status;
+}
+
+static const cli_option options[] = {
+    {"-o", "OUT.sinew", "The pack to write."},
+    {"--precision", "LENGTH", "The largest error allowed; 0.1mm by default."},
+    {"--shell", "LENGTH", "How far from each node error is measured; 3cm by default."},
+    {"--exact", NULL, "Keeps the source's keys instead of compressing them."},
+    {0},
+};
+
+const cli_command cli_build_command = {"build",
+                                       "FILE -o OUT.sinew [--precision 0.1mm] [--shell 3cm]",
+                                       "Compresses the clips and writes one pack.",
+                                       {options, cli_input_options},
+                                       run};

@@ -1,0 +1,10 @@
+#ifndef SN_CLI_COMMANDS_H
+#define SN_CLI_COMMANDS_H
+
+#include "cli.h"
+
+extern const cli_command cli_info_command;
+extern const cli_command cli_build_command;
+extern const cli_command cli_pose_command;
+
+#endif

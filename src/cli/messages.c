@@ -1,0 +1,63 @@
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+
+int cli_usage(const cli_args *args, const char *format, ...) {
+    const char *name = args->command->name;
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "sinew %s: ", name);
+    vfprintf(stderr, format, arguments);
+    fprintf(stderr, "\nUsage: sinew %s %s\n`sinew %s --help` lists the options.\n", name, args->command->synopsis,
+            name);
+    va_end(arguments);
+    return CLI_BAD_USAGE;
+}
+
+int cli_fail(const sn_error *error) {
+    fprintf(stderr, "sinew: %s\n", error->message);
+    return CLI_BAD_INPUT;
+}
+
+int cli_fail_in_file(const cli_args *args, const sn_error *error) {
+    fprintf(stderr, "sinew: %s: %s\n", args->file, error->message);
+    return CLI_BAD_INPUT;
+}
+
+int cli_out_of_memory(void) { return cli_fail(&(sn_error){SN_ERROR_MEMORY, "out of memory"}); }
+
+void cli_show_progress(void *user, double done) {
+    cli_progress *progress = user;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    if (progress->started == 0) progress->started = now;
+    if (now - progress->started < 0.3 || now - progress->drawn < 0.1 || !isatty(STDERR_FILENO)) return;
+    progress->drawn = now;
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r%s [%s] %3.0f%%", progress->label, bar, 100 * done);
+}
+
+void cli_end_progress(cli_progress *progress) {
+    if (progress->drawn != 0) fputs("\r\033[K", stderr);
+    progress->started = progress->drawn = 0;
+}
+
+json_t *cli_json_text(const char *text) {
+    json_t *string = json_string(text);
+    char *plain = string ? NULL : strdup(text);
+    if (!plain) return string;
+    for (char *c = plain; *c; c++)
+        if ((unsigned char)*c > 127) *c = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
+}

@@ -1,0 +1,68 @@
+#include "playback.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const cli_option cli_playback_options[] = {
+    {"--clip", "NAME", "Plays this clip; '#2' is the third."},
+    {"--time", "T[,T...]", "Seconds from the start."},
+    {"--progress", "P[,P...]", "Stands for --time, as a fraction of the duration."},
+    {0},
+};
+
+int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playback) {
+    *playback = (cli_playback){0};
+    if (cli_has(args, "--time") && cli_has(args, "--progress"))
+        return cli_usage(args, "give --time or --progress, not both");
+    int status = cli_open(args, &playback->pack);
+    if (status != CLI_DONE) return status;
+    sn_error error;
+    playback->character = sn_character_create(playback->pack, &error);
+    if (!playback->character) return cli_fail(&error);
+
+    const char *name = cli_value(args, "--clip");
+    if (name) {
+        playback->clip = sn_pack_find_clip(playback->pack, name, &error);
+        if (!playback->clip) return cli_fail_in_file(args, &error);
+    } else if (first_clip && sn_pack_clip_count(playback->pack) > 0) {
+        playback->clip = sn_pack_clips(playback->pack)[0];
+    }
+    if (playback->clip) playback->duration = sn_clip_duration(playback->clip);
+    return CLI_DONE;
+}
+
+void cli_playback_close(cli_playback *playback) {
+    sn_character_destroy(playback->character);
+    sn_pack_close(playback->pack);
+    *playback = (cli_playback){0};
+}
+
+int cli_playback_seek(cli_playback *playback, double seconds) {
+    sn_player *player = sn_character_player(playback->character);
+    sn_player_play(player, playback->clip, 0);
+    sn_player_set_loop(player, SN_LOOP_ONCE);
+    sn_player_seek(player, seconds);
+    sn_character_update(playback->character, 0);
+    return CLI_DONE;
+}
+
+int cli_playback_times(const cli_args *args, const cli_playback *playback, double **times, size_t *count) {
+    bool fractions = cli_has(args, "--progress");
+    const char *option = fractions ? "--progress" : "--time";
+    const char *list = cli_value(args, option);
+    *count = 0;
+    *times = calloc(list ? strlen(list) + 1 : 1, sizeof **times);
+    if (!*times) return cli_out_of_memory();
+    for (const char *text = list; text;) {
+        char *end;
+        double value = strtod(text, &end);
+        bool parsed = end != text && isfinite(value);
+        end += strspn(end, " ");
+        if (!parsed || (*end && *end != ','))
+            return cli_usage(args, "%s takes numbers with commas between them, not '%s'", option, list);
+        (*times)[(*count)++] = fractions ? value * playback->duration : value;
+        text = *end ? end + 1 : NULL;
+    }
+    return CLI_DONE;
+}
