@@ -73,7 +73,9 @@ bool sn_fbx_parse_ascii(fbx_document *document) {
     if (depth)
         return FBX_FAIL_AT(document, end, SN_ERROR_INVALID, "the file is cut short, inside %.*s",
                            FBX_PRINT(lists[depth].parent->name));
-    if (lists[0].last && !lists[0].last->values_end) lists[0].last->values_end = end;
+    /* A whole file ends with a section, not with a name that still lacks its braces. */
+    if (lists[0].last && !lists[0].last->values_end)
+        return FBX_FAIL_AT(document, end, SN_ERROR_INVALID, "the file is cut short, or is not FBX");
     return true;
 }
 
