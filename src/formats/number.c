@@ -19,9 +19,10 @@ static const uint8_t *parse_sign(const uint8_t *at, const uint8_t *end, int *sig
 }
 
 static const uint8_t *parse_not_finite(const uint8_t *at, const uint8_t *end, double *value) {
-    if (sn_text_starts_with(at, end, "inf") || sn_text_starts_with(at, end, "1.#inf"))
+    bool from_windows = at < end && text_is_digit(*at) && sn_text_starts_with(at + 1, end, ".#");
+    if (sn_text_starts_with(from_windows ? at + 3 : at, end, "inf"))
         *value = INFINITY;
-    else if (sn_text_starts_with(at, end, "nan") || sn_text_starts_with(at, end, "1.#"))
+    else if (from_windows || sn_text_starts_with(at < end && (*at == 's' || *at == 'q') ? at + 1 : at, end, "nan"))
         *value = NAN;
     else
         return NULL;

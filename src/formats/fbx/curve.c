@@ -60,10 +60,12 @@ typedef struct curve_pass {
 
 static curve_pass find_pass(const fbx_curve *curve, fbx_extension extension, double time) {
     curve_pass pass = {.span = curve->keys[curve->count - 1].time - curve->keys[0].time};
-    pass.number = floor((time - curve->keys[0].time) / pass.span);
+    /* Where two passes meet, the one that is farther from the keys counts, however the time was rounded. */
+    double since = time - curve->keys[0].time;
+    pass.number = floor((since + copysign(1e-9, since)) / pass.span);
     pass.beyond_repeats = fabs(pass.number) > extension.repeats;
     if (pass.beyond_repeats) pass.number = copysign(extension.repeats, pass.number);
-    pass.into = fmin(fmax(time - curve->keys[0].time - pass.number * pass.span, 0), pass.span);
+    pass.into = fmin(fmax(since - pass.number * pass.span, 0), pass.span);
     pass.mirrored = extension.mode == 'M' && fmod(pass.number, 2) != 0;
     return pass;
 }

@@ -66,9 +66,9 @@ bool sn_fbx_open(fbx_document *document, const sn_source *source, sn_scene *scen
                                .steps_left = FREE_STEPS + (int64_t)source->size * STEPS_PER_BYTE};
     if (!(sn_fbx_is_binary(document) ? sn_fbx_parse_binary(document) : sn_fbx_parse_ascii(document))) return false;
     if (!check_version(document)) return false;
-    const char *missing = !sn_fbx_child(&document->root, "Objects")       ? "Objects"
-                          : !sn_fbx_child(&document->root, "Connections") ? "Connections"
-                                                                          : NULL;
+    /* Only binary files mark their end. */
+    bool may_be_cut = document->encoding == FBX_ASCII && !sn_fbx_child(&document->root, "Connections");
+    const char *missing = !sn_fbx_child(&document->root, "Objects") ? "Objects" : may_be_cut ? "Connections" : NULL;
     if (!missing) return true;
     return FBX_FAIL_AT(document, document->end, SN_ERROR_INVALID,
                        "the file ends with no %s: it is cut short, or is not FBX", missing);

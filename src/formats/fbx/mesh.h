@@ -43,8 +43,17 @@ bool sn_fbx_make_pieces(fbx_mesh *mesh, uint32_t slot_count);
 /* The inverse transpose of `to_scene`, at the size that keeps lengths where it scales evenly. */
 sn_dmat4 sn_fbx_normal_matrix(const fbx_mesh *mesh);
 
-/* polygon.c: writes count - 2 triangles, as places in the polygon. `links` is working memory for 2 * count. */
-bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, uint32_t *links, uint32_t *triangles);
+/* A polygon's corner while it is cut up, seen along its normal. */
+typedef struct fbx_corner {
+    double x, y;
+    uint32_t place;          /* in the polygon */
+    uint32_t previous, next; /* a ring of the corners that are left */
+    bool is_cut;
+} fbx_corner;
+
+/* polygon.c: writes count - 2 triangles, as places in the polygon. `corners` is working memory for 2 * count. */
+bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *corners,
+                        uint32_t *triangles);
 
 /* shapes.c: adds the node's morphs to the scene, and then their targets to the pieces. */
 bool sn_fbx_add_morphs(fbx_mesh *mesh);

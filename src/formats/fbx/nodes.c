@@ -88,14 +88,13 @@ static bool read_node(fbx_file *file, fbx_object *object, fbx_node *parent, mode
     return added->name;
 }
 
-/* A Model may be connected under several. The last counts. */
+/* A Model may be connected under several. The first counts. */
 static fbx_object *parent_of(fbx_document *document, const fbx_object *object) {
-    fbx_object *parent = NULL;
     for (const fbx_link *link = object->owners; link; link = link->next_owner) {
         document->steps_left--;
-        if (link->owner->kind == FBX_MODEL && !link->property.size) parent = link->owner;
+        if (link->owner->kind == FBX_MODEL && !link->property.size) return link->owner;
     }
-    return parent;
+    return NULL;
 }
 
 /* Old files list the cameras of the editor's own views. */

@@ -82,7 +82,8 @@ fbx_object *sn_fbx_object(const fbx_objects *objects, fbx_value id) {
 }
 
 static bool read_links(fbx_document *document, const fbx_objects *objects) {
-    const fbx_record *first = sn_fbx_child(&document->root, "Connections")->children;
+    const fbx_record *connections = sn_fbx_child(&document->root, "Connections");
+    const fbx_record *first = connections ? connections->children : NULL;
     size_t count = 0;
     for (const fbx_record *record = first; record; record = record->next) count++;
     fbx_link *links = sn_fbx_lasting(document, count, sizeof *links);

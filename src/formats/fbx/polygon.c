@@ -1,67 +1,124 @@
 /* Cuts polygons into triangles: convex ones as a fan, and the rest by clipping ears. */
 #include "formats/fbx/mesh.h"
 
+#include <stdlib.h>
+
 typedef struct polygon {
-    const double *coordinates;
-    const uint32_t *points;
-    sn_dvec3 normal;
-    uint32_t *previous, *next; /* a ring of the corners that are left */
+    fbx_corner *ring;
+    fbx_corner *dents; /* copies of the corners that do not bulge, by x: only those can lie in an ear */
+    size_t dent_count;
+    uint64_t steps;
 } polygon;
 
-static sn_dvec3 corner(const polygon *p, uint32_t i) { return dvec3_load(p->coordinates + 3 * (size_t)p->points[i]); }
-
 /* Positive where the path turns the way that the polygon winds. */
-static double turn(const polygon *p, sn_dvec3 a, sn_dvec3 b, sn_dvec3 c) {
-    return dvec3_dot(p->normal, dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a)));
+static double turn(const fbx_corner *a, const fbx_corner *b, const fbx_corner *c) {
+    return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
 
 static double turn_at(const polygon *p, uint32_t i) {
-    return turn(p, corner(p, p->previous[i]), corner(p, i), corner(p, p->next[i]));
+    return turn(&p->ring[p->ring[i].previous], &p->ring[i], &p->ring[p->ring[i].next]);
 }
 
-static bool is_same_point(sn_dvec3 a, sn_dvec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
+static bool coincide(const fbx_corner *a, const fbx_corner *b) { return a->x == b->x && a->y == b->y; }
 
-static bool is_ear(const polygon *p, uint32_t tip) {
-    sn_dvec3 a = corner(p, p->previous[tip]);
-    sn_dvec3 b = corner(p, tip);
-    sn_dvec3 c = corner(p, p->next[tip]);
-    if (turn(p, a, b, c) <= 0) return false;
-    for (uint32_t i = p->next[p->next[tip]]; i != p->previous[tip]; i = p->next[i]) {
-        sn_dvec3 point = corner(p, i);
-        if (turn(p, c, a, point) < 0 || turn(p, a, b, point) < 0 || turn(p, b, c, point) < 0) continue;
+static size_t first_dent_from(const polygon *p, double x) {
+    size_t low = 0;
+    for (size_t high = p->dent_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (p->dents[middle].x < x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_ear(polygon *p, uint32_t tip) {
+    const fbx_corner *b = &p->ring[tip];
+    const fbx_corner *a = &p->ring[b->previous];
+    const fbx_corner *c = &p->ring[b->next];
+    p->steps++;
+    if (turn(a, b, c) <= 0) return false;
+    double right = fmax(a->x, fmax(b->x, c->x));
+    for (size_t i = first_dent_from(p, fmin(a->x, fmin(b->x, c->x))); i < p->dent_count && p->dents[i].x <= right;
+         i++) {
+        const fbx_corner *dent = &p->dents[i];
+        p->steps++;
+        if (turn(c, a, dent) < 0 || turn(a, b, dent) < 0 || turn(b, c, dent) < 0 || p->ring[dent->place].is_cut)
+            continue;
         /* The cut that joins a hole to the outline visits its ends twice. */
-        if (!is_same_point(point, a) && !is_same_point(point, b) && !is_same_point(point, c)) return false;
+        if (!coincide(dent, a) && !coincide(dent, b) && !coincide(dent, c)) return false;
     }
     return true;
 }
 
-static bool is_convex(polygon *p, uint32_t count) {
-    sn_dvec3 origin = corner(p, 0);
+static sn_dvec3 point_at(const fbx_mesh *mesh, uint32_t point) { return dvec3_load(mesh->points + 3 * (size_t)point); }
+
+/* Drops the coordinate that the normal is longest in, and mirrors if that is needed to wind anticlockwise. */
+static void flatten(const fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *ring) {
+    sn_dvec3 origin = point_at(mesh, points[0]);
+    sn_dvec3 sum = {0, 0, 0};
     for (uint32_t i = 2; i < count; i++)
-        p->normal =
-            dvec3_add(p->normal, dvec3_cross(dvec3_sub(corner(p, i - 1), origin), dvec3_sub(corner(p, i), origin)));
-    for (uint32_t i = 0; i < count; i++)
-        if (turn_at(p, i) < 0) return false;
+        sum = dvec3_add(sum, dvec3_cross(dvec3_sub(point_at(mesh, points[i - 1]), origin),
+                                         dvec3_sub(point_at(mesh, points[i]), origin)));
+    const double normal[3] = {sum.x, sum.y, sum.z};
+    int axis = fabs(normal[1]) > fabs(normal[0]);
+    if (fabs(normal[2]) > fabs(normal[axis])) axis = 2;
+    for (uint32_t i = 0; i < count; i++) {
+        const double *point = mesh->points + 3 * (size_t)points[i];
+        ring[i] = (fbx_corner){point[(axis + 1) % 3],
+                               point[(axis + 2) % 3] * copysign(1, normal[axis]),
+                               i,
+                               (i ? i : count) - 1,
+                               i + 1 < count ? i + 1 : 0,
+                               false};
+    }
+}
+
+static int compare_x(const void *left, const void *right) {
+    const fbx_corner *a = left;
+    const fbx_corner *b = right;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+/* A polygon that crosses itself may have no ear, and then any corner will do. */
+static uint32_t find_ear(polygon *p, uint32_t start) {
+    uint32_t tip = start;
+    while (!is_ear(p, tip) && (tip = p->ring[tip].next) != start) continue;
+    return tip;
+}
+
+static bool clip_ears(fbx_mesh *mesh, polygon *p, uint32_t count, uint32_t *triangles) {
+    qsort(p->dents, p->dent_count, sizeof *p->dents, compare_x);
+    for (uint32_t left = count, tip = 0; left >= 3; left--) {
+        if (left > 3) tip = find_ear(p, tip);
+        fbx_corner *corner = &p->ring[tip];
+        *triangles++ = corner->previous;
+        *triangles++ = tip;
+        *triangles++ = corner->next;
+        corner->is_cut = true;
+        p->ring[corner->previous].next = corner->next;
+        p->ring[corner->next].previous = corner->previous;
+        tip = p->ring[corner->previous].previous; /* new ears are near the last */
+        if (!sn_fbx_spend(mesh->document, mesh->object->record, p->steps / 4)) return false;
+        p->steps = 0;
+    }
     return true;
 }
 
-bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, uint32_t *links, uint32_t *triangles) {
-    polygon p = {mesh->points, points, .previous = links, .next = links + count};
-    for (uint32_t i = 0; i < count; i++) {
-        p.previous[i] = (i ? i : count) - 1;
-        p.next[i] = i + 1 < count ? i + 1 : 0;
+bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *corners,
+                        uint32_t *triangles) {
+    if (count > 3) {
+        polygon p = {corners, .dents = corners + count};
+        flatten(mesh, points, count, corners);
+        for (uint32_t i = 0; i < count; i++)
+            if (turn_at(&p, i) <= 0) p.dents[p.dent_count++] = corners[i];
+        if (p.dent_count) return clip_ears(mesh, &p, count, triangles);
     }
-    bool convex = count == 3 || is_convex(&p, count);
-    for (uint32_t left = count, tip = 1; left >= 3; left--, tip = p.next[tip]) {
-        /* A polygon that crosses itself may have no ear, and then any corner will do. */
-        for (uint32_t tries = 0; !convex && left > 3 && tries < left && !is_ear(&p, tip); tries++, tip = p.next[tip])
-            if (!sn_fbx_spend(mesh->document, mesh->object->record, turn_at(&p, tip) > 0 ? left / 4 : 1)) return false;
-        if (!convex && !sn_fbx_spend(mesh->document, mesh->object->record, left / 4)) return false;
-        *triangles++ = p.previous[tip];
-        *triangles++ = tip;
-        *triangles++ = p.next[tip];
-        p.next[p.previous[tip]] = p.next[tip];
-        p.previous[p.next[tip]] = p.previous[tip];
+    for (uint32_t i = 2; i < count; i++) {
+        *triangles++ = 0;
+        *triangles++ = i - 1;
+        *triangles++ = i;
     }
     return true;
 }

@@ -22,10 +22,11 @@ typedef struct welder {
 
     /* Vertices are numbered through all the pieces. */
     uint32_t vertex_count, piece_start;
-    uint32_t *latest;                               /* each point's last vertex */
-    uint32_t *earlier;                              /* each vertex's predecessor at its point */
-    uint32_t *corners, *points;                     /* each vertex's */
-    uint32_t *links, *triangles, *polygon_vertices; /* for one polygon */
+    uint32_t *latest;                       /* each point's last vertex */
+    uint32_t *earlier;                      /* each vertex's predecessor at its point */
+    uint32_t *corners, *points;             /* each vertex's */
+    uint32_t *triangles, *polygon_vertices; /* for one polygon */
+    fbx_corner *outline;
 } welder;
 
 typedef enum mapping { BY_CORNER, BY_POINT, BY_POLYGON, ALL_SAME } mapping;
@@ -141,7 +142,7 @@ static bool make_triangles(welder *w, const uint32_t *polygons, uint32_t count, 
         uint32_t first = mesh->polygon_starts[polygons[i]];
         uint32_t corners = corners_of(mesh, polygons[i]);
         for (uint32_t k = 0; k < corners; k++) w->polygon_vertices[k] = weld(w, first + k);
-        if (!sn_fbx_triangulate(mesh, mesh->corner_points + first, corners, w->links, w->triangles)) return false;
+        if (!sn_fbx_triangulate(mesh, mesh->corner_points + first, corners, w->outline, w->triangles)) return false;
         for (const uint32_t *triangle = w->triangles; triangle < w->triangles + 3 * (size_t)(corners - 2);
              triangle += 3) {
             *out++ = w->polygon_vertices[triangle[0]];
@@ -238,7 +239,7 @@ static bool start_welder(welder *w) {
     size_t largest = 0;
     for (uint32_t i = 0; i < mesh->polygon_count; i++)
         if (corners_of(mesh, i) > largest) largest = corners_of(mesh, i);
-    w->latest = sn_fbx_passing(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 6 * largest,
+    w->latest = sn_fbx_passing(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 4 * largest,
                                sizeof(uint32_t));
     if (!w->latest) return false;
     memset(w->latest, 0xFF, mesh->point_count * sizeof *w->latest);
@@ -246,9 +247,9 @@ static bool start_welder(welder *w) {
     w->corners = w->earlier + mesh->corner_count;
     w->points = w->corners + mesh->corner_count;
     w->polygon_vertices = w->points + mesh->corner_count;
-    w->links = w->polygon_vertices + largest;
-    w->triangles = w->links + 2 * largest;
-    return read_attributes(w);
+    w->triangles = w->polygon_vertices + largest;
+    w->outline = sn_fbx_passing(mesh->document, 2 * largest, sizeof *w->outline);
+    return w->outline && read_attributes(w);
 }
 
 static uint32_t slot_of(fbx_integers slots, uint32_t slot_count, uint32_t polygon) {
