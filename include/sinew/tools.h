@@ -3,6 +3,7 @@
 #define SINEW_TOOLS_H
 
 #include "build.h"
+#include "export.h"
 #include "import.h"
 #include "scene.h"
 #include "sinew.h"

@@ -4,6 +4,7 @@
 #include "cli.h"
 
 extern const cli_command cli_info_command;
+extern const cli_command cli_export_command;
 extern const cli_command cli_build_command;
 extern const cli_command cli_pose_command;
 

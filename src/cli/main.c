@@ -9,6 +9,7 @@ static const cli_command *const commands[] = {
     &cli_info_command,
     &cli_build_command,
     &cli_pose_command,
+    &cli_export_command,
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };

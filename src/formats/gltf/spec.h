@@ -44,4 +44,7 @@ static const char *const gltf_interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE
 static const char *const gltf_alpha_modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
 static const int gltf_wraps[] = {10497, 33071, 33648};
 
+/* An animation's extras.loop, in the order of sn_loop. */
+static const char *const gltf_loops[] = {"repeat", "once", "ping_pong", NULL};
+
 #endif
