@@ -23,6 +23,17 @@ bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error
     return SN_FAIL(error, SN_ERROR_INVALID, "this is a Git LFS pointer, not the file itself; run `git lfs pull`");
 }
 
+ptrdiff_t sn_read_fully(int file, void *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = read(file, (uint8_t *)bytes + done, size - done);
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) return -1;
+        if (got > 0) done += (size_t)got;
+    }
+    return (ptrdiff_t)done;
+}
+
 static bool read_open_file(int file, sn_scene *scene, sn_bytes *bytes, sn_error *error) {
     struct stat status;
     if (fstat(file, &status) != 0) return fail_with_errno(error);
@@ -32,12 +43,9 @@ static bool read_open_file(int file, sn_scene *scene, sn_bytes *bytes, sn_error 
     size_t size = (size_t)status.st_size;
     bytes->data = sn_alloc_raw(sn_scene_allocator(scene), size, 1, error);
     if (!bytes->data) return false;
-    while (bytes->size < size) {
-        ssize_t got = read(file, bytes->data + bytes->size, size - bytes->size);
-        if (got == 0) break;
-        if (got < 0 && errno != EINTR) return fail_with_errno(error);
-        if (got > 0) bytes->size += (size_t)got;
-    }
+    ptrdiff_t got = sn_read_fully(file, bytes->data, size);
+    if (got < 0) return fail_with_errno(error);
+    bytes->size = (size_t)got;
     return true;
 }
 
@@ -75,7 +83,7 @@ static bool read_confined(const sn_source *source, const char *relative, sn_scen
     char real_path[PATH_MAX];
     if (!realpath(path, real_path)) return fail_with_errno(error);
     if (!lies_below(real_path, folder[0] ? folder : ".") && !lies_below(real_path, source->desc->allow_path))
-        return SN_FAIL(error, SN_ERROR_IO,
+        return SN_FAIL(error, SN_ERROR_UNSUPPORTED,
                        "the file is outside the model's folder; move it in, or allow its folder with --allow-path");
     return sn_scene_add_input(scene, path, error) && sn_read_file(real_path, scene, bytes, error);
 }

@@ -11,8 +11,9 @@ static const struct {
     const char *ending;
     sn_reader_fn *read;
 } readers[] = {
-    {".gltf", sn_read_gltf}, {".glb", sn_read_gltf}, {".vrm", sn_read_gltf},
-    {".vrma", sn_read_gltf}, {".bvh", sn_read_bvh},  {".fbx", sn_read_fbx},
+    {".gltf", sn_read_gltf},       {".glb", sn_read_gltf},        {".vrm", sn_read_gltf},
+    {".vrma", sn_read_gltf},       {".bvh", sn_read_bvh},         {".fbx", sn_read_fbx},
+    {".dae", sn_read_with_assimp}, {".x3d", sn_read_with_assimp}, {".sinew", sn_read_pack},
 };
 
 /* What failed downloads and slips of the hand leave under a model's name. */
@@ -41,7 +42,7 @@ static sn_reader_fn *reader_for(const char *path) {
     return NULL;
 }
 
-static bool refuse_ending(const sn_source *source, sn_scene *scene, sn_error *error) {
+bool sn_refuse_ending(const sn_source *source, sn_scene *scene, sn_error *error) {
     (void)source, (void)scene;
     char known[SN_COUNT_OF(readers) * 12];
     size_t length = 0;
@@ -49,6 +50,13 @@ static bool refuse_ending(const sn_source *source, sn_scene *scene, sn_error *er
         length += (size_t)snprintf(known + length, sizeof known - length, " %.10s", readers[i].ending);
     return SN_FAIL(error, SN_ERROR_UNSUPPORTED, "the name does not end as a known format's does:%s", known);
 }
+
+#ifndef SN_WITH_ASSIMP
+bool sn_read_with_assimp(const sn_source *source, sn_scene *scene, sn_error *error) {
+    if (!reader_for(source->path)) return sn_refuse_ending(source, scene, error);
+    return SN_FAIL(error, SN_ERROR_UNSUPPORTED, "this format needs assimp, which this build leaves out");
+}
+#endif
 
 static bool starts_with(const sn_source *source, const char *start) {
     size_t at = 0;
@@ -84,7 +92,7 @@ static bool read_source(const sn_source *source, sn_scene *scene, sn_error *erro
         return false;
 
     sn_reader_fn *read = reader_for(source->path);
-    if (!read) read = refuse_ending;
+    if (!read) read = sn_read_with_assimp; /* it knows many more endings */
     if (!read(source, scene, error)) {
         explain_wrong_kind(source, read, error);
         return false;

@@ -12,6 +12,10 @@ static bool fits_in_memory(const char *text, size_t size, size_t limit) {
     return size < limit / 3 && values <= (limit - 3 * size) / MOST_BYTES_A_VALUE;
 }
 
+size_t sn_json_mark_size(const sn_source *source) {
+    return source->size >= 3 && memcmp(source->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
     const char *text = (const char *)source->bytes;
     size_t size = source->size;
@@ -19,10 +23,8 @@ json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
         sn_error_set(error, SN_ERROR_INVALID, "the text is UTF-16; save it as UTF-8");
         return NULL;
     }
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
+    text += sn_json_mark_size(source);
+    size -= sn_json_mark_size(source);
     if (!fits_in_memory(text, size, source->desc->memory_limit)) {
         sn_fail_memory_limit(source->desc, error);
         return NULL;

@@ -9,4 +9,7 @@
  * the line and column. Free the result with json_decref. */
 json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error);
 
+/* The bytes of the UTF-8 byte-order mark that the source starts with, or 0. */
+size_t sn_json_mark_size(const sn_source *source);
+
 #endif

@@ -5,6 +5,9 @@
 #include "bake/scene.h"
 #include "sinew/import.h"
 
+#include <float.h>
+#include <math.h>
+
 typedef struct sn_source {
     const char *path;
     const uint8_t *bytes; /* not ended by a zero, and valid only during the call */
@@ -14,7 +17,22 @@ typedef struct sn_source {
 
 typedef bool sn_reader_fn(const sn_source *source, sn_scene *scene, sn_error *error);
 
-sn_reader_fn sn_read_gltf;
+sn_reader_fn sn_read_gltf, sn_read_pack, sn_read_with_assimp;
+
+/* Fails, listing the endings that are known. */
+sn_reader_fn sn_refuse_ending;
+
+/* Runs `reader` in a child process, under limits on time and memory. `name` is what messages call it. */
+bool sn_read_isolated(const char *name, sn_reader_fn *reader, const sn_source *source, sn_scene *scene,
+                      sn_error *error);
+
+/* Exporters leave NaN in the normals and tangents of flat triangles, and in unused UVs. */
+static inline void sn_zero_non_finite(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) values[i] = fabsf(values[i]) <= FLT_MAX ? values[i] : 0;
+}
+
+/* Reads until `size` bytes or the end. Gives how many, or -1 with errno set. */
+ptrdiff_t sn_read_fully(int file, void *bytes, size_t size);
 
 bool sn_check_file_size(uint64_t size, sn_error *error);
 bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error);

@@ -20,7 +20,7 @@ static size_t element_size(const gltf_accessor *accessor) {
 }
 
 /* Finds `count` elements in the view that `object` names. Without `stride` they lie end to end. */
-static bool locate(gltf_reader *gltf, const json_t *object, uint32_t count, size_t size, const uint8_t **data,
+static bool locate(gltf_reader *gltf, const gltf_value *object, uint32_t count, size_t size, const uint8_t **data,
                    size_t *stride) {
     uint32_t offset = 0;
     const gltf_bytes *view = sn_gltf_view(gltf, object);
@@ -35,8 +35,8 @@ static bool locate(gltf_reader *gltf, const json_t *object, uint32_t count, size
     return true;
 }
 
-static bool open_sparse(gltf_reader *gltf, const json_t *sparse, gltf_accessor *accessor) {
-    const json_t *indices = sn_gltf_field(sparse, "indices");
+static bool open_sparse(gltf_reader *gltf, const gltf_value *sparse, gltf_accessor *accessor) {
+    const gltf_value *indices = sn_gltf_field(sparse, "indices");
     if (!sn_gltf_whole(gltf, sparse, "count", &accessor->sparse_count) ||
         !sn_gltf_whole(gltf, indices, "componentType", &accessor->sparse_component))
         return false;
@@ -54,8 +54,8 @@ static bool open_sparse(gltf_reader *gltf, const json_t *sparse, gltf_accessor *
     return true;
 }
 
-static bool open_accessor(gltf_reader *gltf, const json_t *item, gltf_accessor *accessor) {
-    const char *type = json_string_value(sn_gltf_field(item, "type"));
+static bool open_accessor(gltf_reader *gltf, const gltf_value *item, gltf_accessor *accessor) {
+    const char *type = value_text(sn_gltf_field(item, "type"));
     for (uint32_t width = 1; type && width <= 5 && !accessor->width; width++)
         if (strcmp(type, gltf_type_name(width)) == 0) accessor->width = width <= 4 ? width : 16;
     if (!accessor->width) return GLTF_INVALID(gltf, "'type' must be SCALAR, VEC2, VEC3, VEC4 or MAT4");
@@ -64,18 +64,18 @@ static bool open_accessor(gltf_reader *gltf, const json_t *item, gltf_accessor *
         return false;
     if (!gltf_component_size(accessor->component))
         return GLTF_INVALID(gltf, "%u is no 'componentType'", accessor->component);
-    accessor->normalized = accessor->component != GLTF_FLOAT && json_is_true(sn_gltf_field(item, "normalized"));
+    accessor->normalized = accessor->component != GLTF_FLOAT && value_is_true(sn_gltf_field(item, "normalized"));
     if (sn_gltf_field(item, "bufferView") &&
         !locate(gltf, item, accessor->count, element_size(accessor), &accessor->data, &accessor->stride))
         return false;
     if (!accessor->data && accessor->count > SN_MAX_VERTICES)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "%u elements with no view are past the limit of %u",
                        accessor->count, SN_MAX_VERTICES);
-    const json_t *sparse = sn_gltf_field(item, "sparse");
+    const gltf_value *sparse = sn_gltf_field(item, "sparse");
     return !sparse || open_sparse(gltf, sparse, accessor) || SN_FAIL_AT(gltf->error, "sparse");
 }
 
-bool sn_gltf_accessor(gltf_reader *gltf, const json_t *object, const char *key, uint32_t width,
+bool sn_gltf_accessor(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t width,
                       gltf_accessor **accessor) {
     uint32_t index;
     *accessor = NULL;

@@ -7,22 +7,21 @@
 
 typedef struct animation_reader {
     gltf_reader *gltf;
-    const json_t *samplers;
+    const gltf_value *samplers;
     sn_track *tracks;
     uint32_t track_count;
 } animation_reader;
 
 /* Leaves `node` absent for what is neither a node's transform nor its weights. */
-static bool read_target(gltf_reader *gltf, const json_t *target, uint32_t *node, uint32_t *channel) {
+static bool read_target(gltf_reader *gltf, const gltf_value *target, uint32_t *node, uint32_t *channel) {
     static const char nodes[] = "/nodes/";
-    const char *path = json_string_value(sn_gltf_field(target, "path"));
+    const char *path = value_text(sn_gltf_field(target, "path"));
     if (!path) return GLTF_INVALID(gltf, "the target has no 'path'");
     if (strcmp(path, "pointer") != 0)
         return sn_gltf_index(gltf, target, "node", GLTF_NODES, node) &&
                sn_gltf_word(gltf, target, "path", gltf_paths, channel);
 
-    const char *pointer =
-        json_string_value(sn_gltf_field(sn_gltf_extension(target, "KHR_animation_pointer"), "pointer"));
+    const char *pointer = value_text(sn_gltf_field(sn_gltf_extension(target, "KHR_animation_pointer"), "pointer"));
     if (pointer && strncmp(pointer, nodes, sizeof nodes - 1) == 0) {
         char *rest;
         unsigned long index = strtoul(pointer + sizeof nodes - 1, &rest, 10);
@@ -72,7 +71,7 @@ static bool add_morph_tracks(animation_reader *a, sn_track track, const gltf_nod
     return true;
 }
 
-static bool read_sampler(animation_reader *a, const json_t *sampler, uint32_t node, sn_channel channel) {
+static bool read_sampler(animation_reader *a, const gltf_value *sampler, uint32_t node, sn_channel channel) {
     gltf_reader *gltf = a->gltf;
     uint32_t interpolation = SN_LINEAR;
     gltf_accessor *input;
@@ -100,36 +99,59 @@ static bool read_sampler(animation_reader *a, const json_t *sampler, uint32_t no
     return add_track(a, track);
 }
 
-static bool read_channel(animation_reader *a, const json_t *item) {
+static bool read_channel(animation_reader *a, const gltf_value *item) {
     uint32_t node = GLTF_ABSENT;
     uint32_t channel = 0;
     uint32_t sampler = GLTF_ABSENT;
     if (!read_target(a->gltf, sn_gltf_field(item, "target"), &node, &channel) ||
         !sn_gltf_whole(a->gltf, item, "sampler", &sampler))
         return false;
-    if (sampler >= json_array_size(a->samplers))
-        return GLTF_INVALID(a->gltf, "'sampler' must name one of the animation's %zu", json_array_size(a->samplers));
+    if (sampler >= value_count(a->samplers))
+        return GLTF_INVALID(a->gltf, "'sampler' must name one of the animation's %u", value_count(a->samplers));
     if (node == GLTF_ABSENT || (channel == SN_CHANNEL_MORPH && !a->gltf->nodes[node].morph_count)) return true;
-    return read_sampler(a, json_array_get(a->samplers, sampler), node, (sn_channel)channel);
+    return read_sampler(a, value_at(a->samplers, sampler), node, (sn_channel)channel);
 }
 
-static bool read_clip(animation_reader *a, const json_t *item) {
+/* What sn_export_glb leaves. Other programs put what they like there, so nothing in it is an error. */
+static bool read_extras(gltf_reader *gltf, const gltf_value *extras, sn_clip_desc *clip) {
+    const char *loop = value_text(sn_gltf_field(extras, "loop"));
+    for (int i = 0; loop && gltf_loops[i]; i++)
+        if (strcmp(loop, gltf_loops[i]) == 0) clip->loop = (sn_loop)i;
+
+    double duration = 0;
+    for (uint32_t i = 0; i < clip->track_count; i++)
+        duration = fmax(duration, clip->tracks[i].times[clip->tracks[i].key_count - 1]);
+    const gltf_value *list = sn_gltf_field(extras, "events");
+    sn_event *events = sn_scene_alloc(gltf->scene, value_count(list), sizeof *events, gltf->error);
+    clip->events = events;
+    for (size_t i = 0; events && i < value_count(list); i++) {
+        const gltf_value *time = sn_gltf_field(value_at(list, i), "time");
+        const gltf_value *name = sn_gltf_field(value_at(list, i), "name");
+        if (!value_is(time, GLTF_NUMBER) || !value_is(name, GLTF_STRING)) continue;
+        events[clip->event_count].time = dclamp(value_number(time), 0, duration);
+        if (!sn_gltf_text(gltf, name, &events[clip->event_count++].name)) return false;
+    }
+    return events != NULL;
+}
+
+static bool read_clip(animation_reader *a, const gltf_value *item) {
     gltf_reader *gltf = a->gltf;
-    const json_t *channels;
+    const gltf_value *channels;
     if (!sn_gltf_array(gltf, item, "channels", &channels) || !sn_gltf_array(gltf, item, "samplers", &a->samplers))
         return false;
-    for (size_t i = 0; i < json_array_size(channels); i++)
-        if (!read_channel(a, json_array_get(channels, i))) return SN_FAIL_AT(gltf->error, "channels[%zu]", i);
+    for (size_t i = 0; i < value_count(channels); i++)
+        if (!read_channel(a, value_at(channels, i))) return SN_FAIL_AT(gltf->error, "channels[%zu]", i);
 
     sn_clip_desc *clip = sn_scene_add_clip(gltf->scene, gltf->error);
     if (!clip) return false;
     clip->tracks =
         sn_arena_copy(sn_scene_arena(gltf->scene), a->tracks, a->track_count, sizeof *a->tracks, gltf->error);
     clip->track_count = a->track_count;
-    return clip->tracks && sn_gltf_text(gltf, sn_gltf_field(item, "name"), &clip->name);
+    return clip->tracks && sn_gltf_text(gltf, sn_gltf_field(item, "name"), &clip->name) &&
+           read_extras(gltf, sn_gltf_field(item, "extras"), clip);
 }
 
-bool sn_gltf_read_animation(gltf_reader *gltf, uint32_t index, const json_t *item) {
+bool sn_gltf_read_animation(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
     (void)index;
     animation_reader reader = {.gltf = gltf};
     bool done = read_clip(&reader, item);

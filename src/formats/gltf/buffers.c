@@ -10,13 +10,13 @@
 
 bool sn_gltf_is_data_uri(const char *uri) { return strncmp(uri, "data:", 5) == 0; }
 
-bool sn_gltf_decode_data_uri(gltf_reader *gltf, const json_t *uri, sn_bytes *bytes) {
+bool sn_gltf_decode_data_uri(gltf_reader *gltf, const gltf_value *uri, sn_bytes *bytes) {
     static const char marker[] = ";base64,";
-    const char *whole = json_string_value(uri);
+    const char *whole = value_text(uri);
     const char *text = strstr(whole, marker);
     if (!text) return GLTF_INVALID(gltf, "the data URI is not base64");
     text += sizeof marker - 1;
-    size_t length = json_string_length(uri) - (size_t)(text - whole);
+    size_t length = uri->size - (size_t)(text - whole);
     bytes->data = sn_alloc_raw(sn_scene_allocator(gltf->scene), length / 4 + 1, 3, gltf->error);
     if (!bytes->data) return false;
     size_t understood = sn_decode_base64((const uint8_t *)text, length, bytes);
@@ -39,9 +39,9 @@ const char *sn_gltf_uri_path(gltf_reader *gltf, const char *uri) {
 }
 
 static bool load_buffer(gltf_reader *gltf, uint32_t index, gltf_bytes *buffer) {
-    const json_t *item = gltf_item(gltf, GLTF_BUFFERS, index);
-    const json_t *uri = sn_gltf_field(item, "uri");
-    const char *text = json_string_value(uri);
+    const gltf_value *item = gltf_item(gltf, GLTF_BUFFERS, index);
+    const gltf_value *uri = sn_gltf_field(item, "uri");
+    const char *text = value_text(uri);
     const char *holder = "its data";
     uint32_t promised = 0;
     if (!sn_gltf_whole(gltf, item, "byteLength", &promised)) return false;
@@ -66,7 +66,7 @@ static bool load_buffer(gltf_reader *gltf, uint32_t index, gltf_bytes *buffer) {
     return GLTF_INVALID(gltf, "%.300s is truncated at byte %zu of %u", holder, size, promised);
 }
 
-bool sn_gltf_buffer_range(gltf_reader *gltf, const json_t *object, gltf_bytes *range) {
+bool sn_gltf_buffer_range(gltf_reader *gltf, const gltf_value *object, gltf_bytes *range) {
     uint32_t index;
     uint32_t offset = 0;
     uint32_t size = GLTF_ABSENT;
@@ -98,7 +98,7 @@ static bool meshopt_layout_is_sound(uint32_t mode, uint32_t filter, uint32_t cou
     return stride > 0 && stride <= 256 && stride % 4 == 0;
 }
 
-static bool decode_meshopt(gltf_reader *gltf, const json_t *extension, gltf_bytes *view) {
+static bool decode_meshopt(gltf_reader *gltf, const gltf_value *extension, gltf_bytes *view) {
     static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
     static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", NULL};
     static int (*const decoders[])(void *, size_t, size_t, const unsigned char *, size_t) = {
@@ -127,13 +127,13 @@ static bool decode_meshopt(gltf_reader *gltf, const json_t *extension, gltf_byte
     return true;
 }
 
-const gltf_bytes *sn_gltf_view(gltf_reader *gltf, const json_t *object) {
+const gltf_bytes *sn_gltf_view(gltf_reader *gltf, const gltf_value *object) {
     uint32_t index;
     if (!sn_gltf_index_value(gltf, sn_gltf_field(object, "bufferView"), "bufferView", GLTF_VIEWS, &index)) return NULL;
     gltf_bytes *view = &gltf->views[index];
     if (view->data) return view;
-    const json_t *item = gltf_item(gltf, GLTF_VIEWS, index);
-    const json_t *meshopt = sn_gltf_extension(item, "EXT_meshopt_compression");
+    const gltf_value *item = gltf_item(gltf, GLTF_VIEWS, index);
+    const gltf_value *meshopt = sn_gltf_extension(item, "EXT_meshopt_compression");
     if (meshopt ? sn_gltf_whole(gltf, item, "byteStride", &view->stride) && decode_meshopt(gltf, meshopt, view)
                 : sn_gltf_buffer_range(gltf, item, view))
         return view;

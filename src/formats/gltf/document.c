@@ -1,5 +1,6 @@
 /* Opens a .gltf or .glb, and runs the stages that read it. */
 #include "formats/gltf/gltf.h"
+#include "formats/json.h"
 
 #include <string.h>
 
@@ -58,10 +59,26 @@ static bool split_glb(gltf_reader *gltf, sn_source *text) {
     return true;
 }
 
+static bool parse(gltf_reader *gltf, sn_source text) {
+    enum { PARSER_BYTES_A_BYTE = 4 }; /* what simdjson touches of its own memory, on usual text */
+    if (text.size > text.desc->memory_limit / PARSER_BYTES_A_BYTE) return sn_fail_memory_limit(text.desc, gltf->error);
+    size_t mark = sn_json_mark_size(&text);
+    bool padded = gltf->binary.size >= GLTF_TREE_PADDING;
+    sn_status status = sn_gltf_tree_parse(&gltf->tree, text.bytes + mark, text.size - mark, padded, &gltf->scratch);
+    if (status == SN_OK) return true;
+    if (status == SN_ERROR_MEMORY) return SN_FAIL(gltf->error, status, "out of memory");
+    if (status == SN_ERROR_LIMIT)
+        return SN_FAIL(gltf->error, status, "the JSON is nested past the limit of 1024 levels");
+    /* simdjson does not say where the fault is. */
+    sn_error_set(gltf->error, status, "the JSON holds a whole number past 64 bits");
+    json_decref(sn_json_parse(&text, JSON_ALLOW_NUL, gltf->error));
+    return false;
+}
+
 static bool check_version(gltf_reader *gltf) {
-    const json_t *asset = sn_gltf_field(gltf->root, "asset");
+    const gltf_value *asset = sn_gltf_field(&gltf->tree.root, "asset");
     if (!asset) return GLTF_INVALID(gltf, "this JSON is not glTF: 'asset' is missing");
-    const char *version = json_string_value(sn_gltf_field(asset, "version"));
+    const char *version = value_text(sn_gltf_field(asset, "version"));
     if (!version || version[0] == '2') return true;
     return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "this is glTF %.20s; only 2 is read", version);
 }
@@ -76,10 +93,10 @@ static bool is_acceptable(const char *extension) {
 }
 
 static bool check_extensions(gltf_reader *gltf) {
-    const json_t *required;
-    if (!sn_gltf_array(gltf, gltf->root, "extensionsRequired", &required)) return false;
-    for (size_t i = 0; i < json_array_size(required); i++) {
-        const char *name = json_string_value(json_array_get(required, i));
+    const gltf_value *required;
+    if (!sn_gltf_array(gltf, &gltf->tree.root, "extensionsRequired", &required)) return false;
+    for (size_t i = 0; i < value_count(required); i++) {
+        const char *name = value_text(value_at(required, i));
         if (name && !is_acceptable(name))
             return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "it requires the extension %.100s, which is not read",
                            name);
@@ -89,7 +106,7 @@ static bool check_extensions(gltf_reader *gltf) {
 
 static bool find_lists(gltf_reader *gltf) {
     for (int list = 0; list < GLTF_LIST_COUNT; list++)
-        if (!sn_gltf_array(gltf, gltf->root, sn_gltf_list_names[list], &gltf->lists[list])) return false;
+        if (!sn_gltf_array(gltf, &gltf->tree.root, sn_gltf_list_names[list], &gltf->lists[list])) return false;
 #define ONE_EACH(field, list)                                                                                          \
     ((gltf->field = sn_arena_alloc(&gltf->scratch, gltf_count(gltf, list), sizeof *gltf->field, gltf->error)) != NULL)
     return ONE_EACH(buffers, GLTF_BUFFERS) && ONE_EACH(views, GLTF_VIEWS) && ONE_EACH(accessors, GLTF_ACCESSORS) &&
@@ -101,8 +118,7 @@ static bool find_lists(gltf_reader *gltf) {
 static bool read_document(gltf_reader *gltf) {
     sn_source text = *gltf->source;
     if (text.size >= 4 && load_u32(text.bytes) == GLB_MAGIC && !split_glb(gltf, &text)) return false;
-    gltf->root = sn_json_parse(&text, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, gltf->error);
-    return gltf->root && check_version(gltf) && check_extensions(gltf) && find_lists(gltf) &&
+    return parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && find_lists(gltf) &&
            sn_gltf_each(gltf, GLTF_MATERIALS, sn_gltf_read_material) && sn_gltf_read_nodes(gltf) &&
            sn_gltf_each(gltf, GLTF_SKINS, sn_gltf_read_skin) &&
            sn_gltf_each(gltf, GLTF_ANIMATIONS, sn_gltf_read_animation);
@@ -114,6 +130,6 @@ bool sn_read_gltf(const sn_source *source, sn_scene *scene, sn_error *error) {
     bool done = read_document(&gltf);
     for (uint32_t i = 0; gltf.buffers && i < gltf_count(&gltf, GLTF_BUFFERS); i++) sn_free(gltf.buffers[i].owned);
     sn_arena_free(&gltf.scratch);
-    json_decref(gltf.root);
+    sn_gltf_tree_free(&gltf.tree);
     return done;
 }

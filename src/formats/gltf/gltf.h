@@ -3,7 +3,8 @@
 #define SN_FORMATS_GLTF_GLTF_H
 
 #include "formats/gltf/spec.h"
-#include "formats/json.h"
+#include "formats/gltf/tree.h"
+#include "formats/reader.h"
 
 #define GLTF_ABSENT UINT32_MAX
 #define GLTF_INVALID(gltf, ...) SN_FAIL((gltf)->error, SN_ERROR_INVALID, __VA_ARGS__)
@@ -75,8 +76,8 @@ typedef struct gltf_reader {
     sn_arena scratch;
     size_t numbers_decoded;
 
-    json_t *root;
-    const json_t *lists[GLTF_LIST_COUNT];
+    gltf_tree tree;
+    const gltf_value *lists[GLTF_LIST_COUNT];
     gltf_bytes binary; /* a .glb's second chunk */
 
     /* One for each item of a list. */
@@ -92,59 +93,58 @@ typedef struct gltf_reader {
 
 extern const char *const sn_gltf_list_names[GLTF_LIST_COUNT];
 
-static inline uint32_t gltf_count(const gltf_reader *gltf, gltf_list list) {
-    return (uint32_t)json_array_size(gltf->lists[list]);
+static inline uint32_t gltf_count(const gltf_reader *gltf, gltf_list list) { return value_count(gltf->lists[list]); }
+
+static inline const gltf_value *gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index) {
+    return value_at(gltf->lists[list], index);
 }
 
-static inline const json_t *gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index) {
-    return json_array_get(gltf->lists[list], index);
-}
-
-const json_t *sn_gltf_field(const json_t *object, const char *key);
-const json_t *sn_gltf_extension(const json_t *object, const char *name);
+const gltf_value *sn_gltf_field(const gltf_value *object, const char *key);
+const gltf_value *sn_gltf_extension(const gltf_value *object, const char *name);
 
 /* Fails unless the field is there. */
-bool sn_gltf_require(gltf_reader *gltf, const json_t *object, const char *key);
+bool sn_gltf_require(gltf_reader *gltf, const gltf_value *object, const char *key);
 
-bool sn_gltf_array(gltf_reader *gltf, const json_t *object, const char *key, const json_t **value);
-bool sn_gltf_whole(gltf_reader *gltf, const json_t *object, const char *key, uint32_t *value);
-bool sn_gltf_numbers(gltf_reader *gltf, const json_t *object, const char *key, float *values, size_t count);
-bool sn_gltf_number(gltf_reader *gltf, const json_t *object, const char *key, float *value);
+bool sn_gltf_array(gltf_reader *gltf, const gltf_value *object, const char *key, const gltf_value **value);
+bool sn_gltf_whole(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t *value);
+bool sn_gltf_numbers(gltf_reader *gltf, const gltf_value *object, const char *key, float *values, size_t count);
+bool sn_gltf_number(gltf_reader *gltf, const gltf_value *object, const char *key, float *value);
 
 /* The position of the field's text in `words`. */
-bool sn_gltf_word(gltf_reader *gltf, const json_t *object, const char *key, const char *const *words, uint32_t *value);
+bool sn_gltf_word(gltf_reader *gltf, const gltf_value *object, const char *key, const char *const *words,
+                  uint32_t *value);
 
 /* An index into a list, given as a field or as a value. An absent field gives GLTF_ABSENT. */
-bool sn_gltf_index(gltf_reader *gltf, const json_t *object, const char *key, gltf_list list, uint32_t *index);
-bool sn_gltf_index_value(gltf_reader *gltf, const json_t *value, const char *what, gltf_list list, uint32_t *index);
+bool sn_gltf_index(gltf_reader *gltf, const gltf_value *object, const char *key, gltf_list list, uint32_t *index);
+bool sn_gltf_index_value(gltf_reader *gltf, const gltf_value *value, const char *what, gltf_list list, uint32_t *index);
 
 /* A copy in the scene of a JSON string. Anything else counts as empty. */
-bool sn_gltf_text(gltf_reader *gltf, const json_t *value, const char **text);
+bool sn_gltf_text(gltf_reader *gltf, const gltf_value *value, const char **text);
 
 /* Adds "nodes[3] 'Hips'" to the error, and gives false. */
 bool sn_gltf_fail_in(gltf_reader *gltf, gltf_list list, uint32_t index);
 
 /* Calls `read` on each item of a list, adding the item's place to its error. */
-typedef bool gltf_item_fn(gltf_reader *gltf, uint32_t index, const json_t *item);
+typedef bool gltf_item_fn(gltf_reader *gltf, uint32_t index, const gltf_value *item);
 bool sn_gltf_each(gltf_reader *gltf, gltf_list list, gltf_item_fn *read);
 
 /* buffers.c */
 
 /* The bytes of a data URI, to be freed with sn_bytes_free; and the path that any other URI spells. */
 bool sn_gltf_is_data_uri(const char *uri);
-bool sn_gltf_decode_data_uri(gltf_reader *gltf, const json_t *uri, sn_bytes *bytes);
+bool sn_gltf_decode_data_uri(gltf_reader *gltf, const gltf_value *uri, sn_bytes *bytes);
 const char *sn_gltf_uri_path(gltf_reader *gltf, const char *uri);
 
 /* `size` bytes at the offset that `object` gives in the buffer that it names. */
-bool sn_gltf_buffer_range(gltf_reader *gltf, const json_t *object, gltf_bytes *range);
+bool sn_gltf_buffer_range(gltf_reader *gltf, const gltf_value *object, gltf_bytes *range);
 
 /* The view that the object's "bufferView" names, which must be there. */
-const gltf_bytes *sn_gltf_view(gltf_reader *gltf, const json_t *object);
+const gltf_bytes *sn_gltf_view(gltf_reader *gltf, const gltf_value *object);
 
 /* accessors.c */
 
 /* The accessor that a field names, or NULL if the field is absent. A `width` of 0 allows any. */
-bool sn_gltf_accessor(gltf_reader *gltf, const json_t *object, const char *key, uint32_t width,
+bool sn_gltf_accessor(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t width,
                       gltf_accessor **accessor);
 
 /* Write the elements `stride` numbers apart. */
@@ -153,6 +153,10 @@ bool sn_gltf_unpack_wholes(gltf_reader *gltf, const gltf_accessor *accessor, uin
 
 /* The elements as floats in the scene, shared by all who ask. */
 const float *sn_gltf_floats(gltf_reader *gltf, gltf_accessor *accessor);
+
+/* draco_accessors.c */
+
+bool sn_gltf_decode_draco(gltf_reader *gltf, const gltf_value *primitive, const gltf_value *extension);
 
 /* The stages, in order. */
 

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 static bool load_image(gltf_reader *gltf, uint32_t index, int32_t *texture) {
-    const json_t *item = gltf_item(gltf, GLTF_IMAGES, index);
-    const json_t *uri = sn_gltf_field(item, "uri");
-    const char *text = json_string_value(uri);
+    const gltf_value *item = gltf_item(gltf, GLTF_IMAGES, index);
+    const gltf_value *uri = sn_gltf_field(item, "uri");
+    const char *text = value_text(uri);
     if (text && !sn_gltf_is_data_uri(text)) {
         const char *path = sn_gltf_uri_path(gltf, text);
         return path && sn_source_add_image(gltf->source, path, gltf->scene, texture, gltf->error);
@@ -15,7 +15,7 @@ static bool load_image(gltf_reader *gltf, uint32_t index, int32_t *texture) {
 
     char numbered[32];
     snprintf(numbered, sizeof numbered, "image %u", index);
-    const char *name = json_string_value(sn_gltf_field(item, "name"));
+    const char *name = value_text(sn_gltf_field(item, "name"));
     if (!name) name = numbered;
     if (!text) {
         const gltf_bytes *view = sn_gltf_view(gltf, item);
@@ -29,15 +29,14 @@ static bool load_image(gltf_reader *gltf, uint32_t index, int32_t *texture) {
 }
 
 static bool read_texture(gltf_reader *gltf, uint32_t index, sn_material *material) {
-    const json_t *item = gltf_item(gltf, GLTF_TEXTURES, index);
+    const gltf_value *item = gltf_item(gltf, GLTF_TEXTURES, index);
     uint32_t source;
     uint32_t sampler;
     if (!sn_gltf_index(gltf, item, "source", GLTF_IMAGES, &source) ||
         !sn_gltf_index(gltf, item, "sampler", GLTF_SAMPLERS, &sampler))
         return sn_gltf_fail_in(gltf, GLTF_TEXTURES, index);
     for (int axis = 0; axis < 2; axis++) {
-        double wrap =
-            json_number_value(sn_gltf_field(gltf_item(gltf, GLTF_SAMPLERS, sampler), axis ? "wrapT" : "wrapS"));
+        double wrap = value_number(sn_gltf_field(gltf_item(gltf, GLTF_SAMPLERS, sampler), axis ? "wrapT" : "wrapS"));
         for (size_t i = 0; i < SN_COUNT_OF(gltf_wraps); i++)
             if (wrap == gltf_wraps[i]) material->wrap[axis] = (sn_wrap)i;
     }
@@ -53,7 +52,7 @@ static bool read_texture(gltf_reader *gltf, uint32_t index, sn_material *materia
     return true;
 }
 
-static bool read_uv_transform(gltf_reader *gltf, const json_t *extension, gltf_uv_transform *transform) {
+static bool read_uv_transform(gltf_reader *gltf, const gltf_value *extension, gltf_uv_transform *transform) {
     float offset[2] = {0, 0};
     float scale[2] = {1, 1};
     float angle = 0;
@@ -66,17 +65,17 @@ static bool read_uv_transform(gltf_reader *gltf, const json_t *extension, gltf_u
     return true;
 }
 
-bool sn_gltf_read_material(gltf_reader *gltf, uint32_t index, const json_t *item) {
+bool sn_gltf_read_material(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
     sn_material *material = sn_scene_add_material(gltf->scene, gltf->error);
     if (!material) return false;
-    const json_t *glossy = sn_gltf_extension(item, "KHR_materials_pbrSpecularGlossiness");
-    const json_t *surface = glossy ? glossy : sn_gltf_field(item, "pbrMetallicRoughness");
-    const json_t *use = sn_gltf_field(surface, glossy ? "diffuseTexture" : "baseColorTexture");
-    const json_t *transform = sn_gltf_extension(use, "KHR_texture_transform");
+    const gltf_value *glossy = sn_gltf_extension(item, "KHR_materials_pbrSpecularGlossiness");
+    const gltf_value *surface = glossy ? glossy : sn_gltf_field(item, "pbrMetallicRoughness");
+    const gltf_value *use = sn_gltf_field(surface, glossy ? "diffuseTexture" : "baseColorTexture");
+    const gltf_value *transform = sn_gltf_extension(use, "KHR_texture_transform");
     uint32_t alpha = SN_ALPHA_OPAQUE;
     uint32_t texture;
     material->alpha_cutoff = 0.5F;
-    material->double_sided = json_is_true(sn_gltf_field(item, "doubleSided"));
+    material->double_sided = value_is_true(sn_gltf_field(item, "doubleSided"));
     if (!sn_gltf_text(gltf, sn_gltf_field(item, "name"), &material->name) ||
         !sn_gltf_numbers(gltf, surface, glossy ? "diffuseFactor" : "baseColorFactor", material->color, 4) ||
         !sn_gltf_word(gltf, item, "alphaMode", gltf_alpha_modes, &alpha) ||

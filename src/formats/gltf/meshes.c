@@ -1,17 +1,15 @@
 /* Each primitive becomes one geometry. */
-#include "base/algebra.h"
 #include "formats/gltf/gltf.h"
 
 #include <stdio.h>
-#include <string.h>
 
 typedef struct primitive_reader {
     gltf_reader *gltf;
-    const json_t *item, *attributes;
+    const gltf_value *item, *attributes;
     sn_geometry geometry;
 } primitive_reader;
 
-static bool vertex_accessor(primitive_reader *p, const json_t *object, const char *key, uint32_t width,
+static bool vertex_accessor(primitive_reader *p, const gltf_value *object, const char *key, uint32_t width,
                             gltf_accessor **accessor) {
     if (!sn_gltf_accessor(p->gltf, object, key, width, accessor)) return false;
     if (!*accessor || (*accessor)->count == p->geometry.vertex_count) return true;
@@ -30,20 +28,13 @@ static float *vertex_floats(primitive_reader *p, size_t width) {
     return sn_scene_alloc(p->gltf->scene, p->geometry.vertex_count, width * sizeof(float), p->gltf->error);
 }
 
-/* Exporters leave NaN in the normals and tangents of flat triangles, and in unused UVs. */
-static void zero_non_finite(float *values, size_t count) {
-    if (sn_all_finite(values, count)) return;
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i])) values[i] = 0;
-}
-
 static bool read_directions(primitive_reader *p, const char *key, uint32_t width, const float **directions) {
     gltf_accessor *accessor;
     if (!vertex_accessor(p, p->attributes, key, width, &accessor)) return false;
     if (!accessor) return true;
     float *values = vertex_floats(p, width);
     if (!values || !sn_gltf_unpack_floats(p->gltf, accessor, values, width)) return false;
-    zero_non_finite(values, (size_t)accessor->count * width);
+    sn_zero_non_finite(values, (size_t)accessor->count * width);
     *directions = values;
     return true;
 }
@@ -73,7 +64,7 @@ static bool read_uvs(primitive_reader *p, uint32_t material) {
     if (!uvs) return false;
     for (uint32_t set = 0; set < count; set++)
         if (!sn_gltf_unpack_floats(p->gltf, sets[set], uvs + set * set_size, 2)) return false;
-    zero_non_finite(uvs, count * set_size);
+    sn_zero_non_finite(uvs, count * set_size);
     p->geometry.uv_set_count = count;
     p->geometry.uvs = uvs;
 
@@ -122,7 +113,7 @@ static bool read_influences(primitive_reader *p) {
 }
 
 /* `dense` has room for three sets of offsets. */
-static bool read_target(primitive_reader *p, const json_t *item, float *dense, sn_morph_target *target) {
+static bool read_target(primitive_reader *p, const gltf_value *item, float *dense, sn_morph_target *target) {
     static const char *const keys[] = {"POSITION", "NORMAL", "TANGENT"};
     const bool wanted[] = {true, p->geometry.normals != NULL, p->geometry.tangents != NULL};
     size_t size = 3 * (size_t)p->geometry.vertex_count;
@@ -133,7 +124,7 @@ static bool read_target(primitive_reader *p, const json_t *item, float *dense, s
         if (!accessor || (!accessor->data && !accessor->sparse_count)) continue;
         offsets[i] = dense + i * size;
         if (!sn_gltf_unpack_floats(p->gltf, accessor, offsets[i], 3)) return false;
-        if (i > 0) zero_non_finite(offsets[i], size);
+        if (i > 0) sn_zero_non_finite(offsets[i], size);
     }
     return sn_morph_target_from_dense(p->gltf->scene, p->geometry.vertex_count, offsets[0], offsets[1], offsets[2],
                                       target, p->gltf->error);
@@ -141,9 +132,9 @@ static bool read_target(primitive_reader *p, const json_t *item, float *dense, s
 
 static bool read_targets(primitive_reader *p) {
     gltf_reader *gltf = p->gltf;
-    const json_t *list;
+    const gltf_value *list;
     if (!sn_gltf_array(gltf, p->item, "targets", &list)) return false;
-    size_t count = json_array_size(list);
+    size_t count = value_count(list);
     if (!count) return true;
     sn_morph_target *targets = sn_scene_alloc(gltf->scene, count, sizeof *targets, gltf->error);
     if (!targets) return false;
@@ -151,8 +142,7 @@ static bool read_targets(primitive_reader *p) {
         sn_alloc_raw(sn_scene_allocator(gltf->scene), p->geometry.vertex_count, 9 * sizeof(float), gltf->error);
     bool done = dense != NULL;
     for (size_t i = 0; done && i < count; i++)
-        done =
-            read_target(p, json_array_get(list, i), dense, &targets[i]) || SN_FAIL_AT(gltf->error, "targets[%zu]", i);
+        done = read_target(p, value_at(list, i), dense, &targets[i]) || SN_FAIL_AT(gltf->error, "targets[%zu]", i);
     sn_free(dense);
     p->geometry.morph_count = (uint32_t)count;
     p->geometry.morphs = targets;
@@ -198,7 +188,7 @@ static bool read_indices(primitive_reader *p) {
     return mode == GLTF_POINTS || mode == GLTF_LINES || mode == GLTF_TRIANGLES || unroll(p, (gltf_mode)mode);
 }
 
-static bool read_primitive(gltf_reader *gltf, const json_t *item, uint32_t number, gltf_mesh *mesh) {
+static bool read_primitive(gltf_reader *gltf, const gltf_value *item, uint32_t number, gltf_mesh *mesh) {
     primitive_reader p = {gltf, item, sn_gltf_field(item, "attributes"), {0}};
     gltf_accessor *positions;
     uint32_t material;
@@ -207,8 +197,8 @@ static bool read_primitive(gltf_reader *gltf, const json_t *item, uint32_t numbe
         !sn_gltf_index(gltf, item, "material", GLTF_MATERIALS, &material))
         return false;
     if (!positions || !positions->count) return true;
-    if (sn_gltf_extension(item, "KHR_draco_mesh_compression") && !positions->data)
-        return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "it is compressed with Draco, which this build leaves out");
+    const gltf_value *draco = sn_gltf_extension(item, "KHR_draco_mesh_compression");
+    if (draco && !sn_gltf_decode_draco(gltf, item, draco)) return false;
     if (positions->count > SN_MAX_VERTICES)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "%u vertices are past the limit of %u", positions->count,
                        SN_MAX_VERTICES);
@@ -228,16 +218,16 @@ static bool read_primitive(gltf_reader *gltf, const json_t *item, uint32_t numbe
     return true;
 }
 
-static bool read_mesh(gltf_reader *gltf, const json_t *item, gltf_mesh *mesh) {
-    const json_t *primitives;
+static bool read_mesh(gltf_reader *gltf, const gltf_value *item, gltf_mesh *mesh) {
+    const gltf_value *primitives;
     if (!sn_gltf_array(gltf, item, "primitives", &primitives)) return false;
-    uint32_t count = (uint32_t)json_array_size(primitives);
+    uint32_t count = value_count(primitives);
     mesh->first_geometry = gltf->scene->model.geometry_count;
     mesh->materials = sn_arena_alloc(&gltf->scratch, count, sizeof *mesh->materials, gltf->error);
     mesh->primitives = sn_arena_alloc(&gltf->scratch, count, sizeof *mesh->primitives, gltf->error);
     if (!mesh->materials || !mesh->primitives) return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!read_primitive(gltf, json_array_get(primitives, i), i, mesh))
+        if (!read_primitive(gltf, value_at(primitives, i), i, mesh))
             return SN_FAIL_AT(gltf->error, "primitives[%u]", i);
     return true;
 }

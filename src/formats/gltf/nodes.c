@@ -2,7 +2,7 @@
 #include "base/algebra.h"
 #include "formats/gltf/gltf.h"
 
-static bool read_rest(gltf_reader *gltf, const json_t *item, sn_transform *rest) {
+static bool read_rest(gltf_reader *gltf, const gltf_value *item, sn_transform *rest) {
     sn_mat4 matrix = mat4_identity();
     if (!sn_gltf_numbers(gltf, item, "matrix", matrix.m, 16)) return false;
     if (sn_gltf_field(item, "matrix")) {
@@ -22,19 +22,19 @@ static bool read_rest(gltf_reader *gltf, const json_t *item, sn_transform *rest)
     return true;
 }
 
-static bool read_node(gltf_reader *gltf, uint32_t index, const json_t *item) {
+static bool read_node(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
     sn_node *node = sn_scene_add_node(gltf->scene, gltf->error);
     if (!node) return false;
     node->source_index = (int32_t)index;
     return sn_gltf_text(gltf, sn_gltf_field(item, "name"), &node->name) && read_rest(gltf, item, &node->rest);
 }
 
-static bool adopt_children(gltf_reader *gltf, uint32_t index, const json_t *item) {
-    const json_t *children;
+static bool adopt_children(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
+    const gltf_value *children;
     if (!sn_gltf_array(gltf, item, "children", &children)) return false;
-    for (size_t i = 0; i < json_array_size(children); i++) {
+    for (size_t i = 0; i < value_count(children); i++) {
         uint32_t child;
-        if (!sn_gltf_index_value(gltf, json_array_get(children, i), "children", GLTF_NODES, &child)) return false;
+        if (!sn_gltf_index_value(gltf, value_at(children, i), "children", GLTF_NODES, &child)) return false;
         sn_node *node = &gltf->scene->model.nodes[child];
         if (node->parent != SN_NONE && node->parent != (int32_t)index)
             return GLTF_INVALID(gltf, "its child nodes[%u] '%.100s' already has the parent nodes[%d]", child,
@@ -45,29 +45,30 @@ static bool adopt_children(gltf_reader *gltf, uint32_t index, const json_t *item
 }
 
 /* The specification has no place for them. VRM 0 exporters use the primitive, and all others the mesh. */
-static const json_t *target_names(const json_t *mesh) {
-    const json_t *names = sn_gltf_field(sn_gltf_field(mesh, "extras"), "targetNames");
-    const json_t *primitive = json_array_get(sn_gltf_field(mesh, "primitives"), 0);
+static const gltf_value *target_names(const gltf_value *mesh) {
+    const gltf_value *names = sn_gltf_field(sn_gltf_field(mesh, "extras"), "targetNames");
+    const gltf_value *primitive = value_at(sn_gltf_field(mesh, "primitives"), 0);
     return names ? names : sn_gltf_field(sn_gltf_field(primitive, "extras"), "targetNames");
 }
 
-static bool add_morphs(gltf_reader *gltf, uint32_t index, const json_t *item, const json_t *mesh, uint32_t count) {
+static bool add_morphs(gltf_reader *gltf, uint32_t index, const gltf_value *item, const gltf_value *mesh,
+                       uint32_t count) {
     gltf->nodes[index] = (gltf_node){gltf->scene->model.morph_count, count};
     if (count > SN_MAX_MORPHS - gltf->scene->model.morph_count)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "the morph weights are past the limit of %d", SN_MAX_MORPHS);
-    const json_t *names = target_names(mesh);
-    const json_t *weights = sn_gltf_field(item, "weights");
+    const gltf_value *names = target_names(mesh);
+    const gltf_value *weights = sn_gltf_field(item, "weights");
     if (!weights) weights = sn_gltf_field(mesh, "weights");
     for (uint32_t i = 0; i < count; i++) {
         sn_morph *morph = sn_scene_add_morph(gltf->scene, gltf->error);
-        if (!morph || !sn_gltf_text(gltf, json_array_get(names, i), &morph->name)) return false;
+        if (!morph || !sn_gltf_text(gltf, value_at(names, i), &morph->name)) return false;
         morph->node = (int32_t)index;
-        morph->rest = (float)json_number_value(json_array_get(weights, i));
+        morph->rest = (float)value_number(value_at(weights, i));
     }
     return true;
 }
 
-static bool place_mesh(gltf_reader *gltf, uint32_t index, const json_t *item) {
+static bool place_mesh(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
     uint32_t mesh_index;
     uint32_t skin;
     if (!sn_gltf_index(gltf, item, "mesh", GLTF_MESHES, &mesh_index) ||
@@ -99,14 +100,14 @@ bool sn_gltf_read_nodes(gltf_reader *gltf) {
            sn_gltf_each(gltf, GLTF_NODES, place_mesh);
 }
 
-bool sn_gltf_read_skin(gltf_reader *gltf, uint32_t index, const json_t *item) {
+bool sn_gltf_read_skin(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
     (void)index;
-    const json_t *list;
+    const gltf_value *list;
     gltf_accessor *matrices;
     if (!sn_gltf_require(gltf, item, "joints") || !sn_gltf_array(gltf, item, "joints", &list) ||
         !sn_gltf_accessor(gltf, item, "inverseBindMatrices", 16, &matrices))
         return false;
-    uint32_t count = (uint32_t)json_array_size(list);
+    uint32_t count = value_count(list);
     if (matrices && matrices->count < count)
         return GLTF_INVALID(gltf, "it has %u joints but only %u inverse bind matrices", count, matrices->count);
     const float *floats = matrices ? sn_gltf_floats(gltf, matrices) : NULL;
@@ -118,12 +119,14 @@ bool sn_gltf_read_skin(gltf_reader *gltf, uint32_t index, const json_t *item) {
     if (!skin) return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t node;
-        if (!sn_gltf_index_value(gltf, json_array_get(list, i), "joints", GLTF_NODES, &node)) return false;
+        if (!sn_gltf_index_value(gltf, value_at(list, i), "joints", GLTF_NODES, &node)) return false;
         joints[i] = (uint16_t)node;
         const float *m = floats ? floats + 16 * i : NULL;
         binds[i] = m ? mat4_from_columns(vec3_load(m), vec3_load(m + 4), vec3_load(m + 8), vec3_load(m + 12))
                      : mat4_identity();
     }
+    if (value_is_true(sn_gltf_field(sn_gltf_field(item, "extras"), "dualQuaternion")))
+        skin->skinning = SN_SKINNING_DUAL_QUATERNION;
     skin->joint_count = count;
     skin->joints = joints;
     skin->inverse_binds = binds;
