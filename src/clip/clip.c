@@ -169,19 +169,29 @@ size_t sn_clip_size(const sn_clip *clip) {
     return clip_block_size(clip) + (clip->kind && clip->kind->size ? clip->kind->size(clip) : 0);
 }
 
-const sn_clip *sn_clips_find(const sn_clip *const *clips, uint32_t count, const char *name, sn_error *error) {
+int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(const void *clips, uint32_t index),
+                      const char *name, sn_error *error) {
     if (!name) name = "";
     for (uint32_t i = 0; i < count; i++)
-        if (strcmp(clips[i]->name, name) == 0) return clips[i];
+        if (strcmp(name_at(clips, i), name) == 0) return (int32_t)i;
 
     if (name[0] == '#' && name[1] && strspn(name + 1, "0123456789") == strlen(name + 1)) {
         unsigned long index = strtoul(name + 1, NULL, 10);
-        if (index < count) return clips[index];
+        if (index < count) return (int32_t)index;
         sn_error_set(error, SN_ERROR_NAME, "no clip %s: there are %u, counted from #0", name, (unsigned)count);
-        return NULL;
+        return SN_NONE;
     }
     sn_nearest nearest = {.wanted = name};
-    for (uint32_t i = 0; error && i < count; i++) sn_nearest_offer(&nearest, clips[i]->name);
+    for (uint32_t i = 0; error && i < count; i++) sn_nearest_offer(&nearest, name_at(clips, i));
     sn_nearest_fail(&nearest, "clip", error);
-    return NULL;
+    return SN_NONE;
+}
+
+static const char *clip_name_at(const void *clips, uint32_t index) {
+    return ((const sn_clip *const *)clips)[index]->name;
+}
+
+const sn_clip *sn_clips_find(const sn_clip *const *clips, uint32_t count, const char *name, sn_error *error) {
+    int32_t index = sn_clip_index((const void *)clips, count, clip_name_at, name, error);
+    return index == SN_NONE ? NULL : clips[index];
 }

@@ -45,6 +45,10 @@ double sn_clip_desc_duration(const sn_clip_desc *desc);
 /* How many places before tracks[index] a nearby track has the same array of key times, or 0. */
 uint32_t sn_tracks_same_times(const sn_track *tracks, uint32_t index);
 
+/* sn_clips_find for any list of clips. Gives an index, or SN_NONE. */
+int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(const void *clips, uint32_t index),
+                      const char *name, sn_error *error);
+
 /* Writes each track's value at `seconds`. */
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose);
 

@@ -1,0 +1,50 @@
+/* The steps of sn_clip_bind and sn_clip_derive. Those on descriptors also serve scenes. What they make lives in
+ * `arena`, and shares the keys that did not change. */
+#ifndef SN_CLIP_BIND_H
+#define SN_CLIP_BIND_H
+
+#include "base/memory.h"
+#include "clip/clip.h"
+#include "sinew/bind.h"
+
+/* Where a clip's values go on another skeleton. The arrays are indexed as in `from`. */
+typedef struct sn_binding {
+    const sn_skeleton *from, *to;
+    int32_t *nodes;    /* SN_NONE where nothing is kept */
+    uint8_t *channels; /* the set that is kept; 0 where nothing is */
+    int32_t *morphs;
+} sn_binding;
+
+/* `clip` need only have its skeleton, name, tracks and storage. */
+bool sn_binding_create(const sn_clip *clip, const sn_skeleton *skeleton, const sn_bind_desc *desc, sn_arena *arena,
+                       sn_binding *binding, sn_error *error);
+
+/* Keeps the tracks that the binding keeps, with their new targets. */
+bool sn_binding_apply(const sn_binding *binding, sn_clip_desc *clip, sn_arena *arena, sn_error *error);
+
+bool sn_clip_settings_apply(const sn_clip_settings *settings, const sn_skeleton *skeleton, sn_clip_desc *clip,
+                            sn_arena *arena, sn_error *error);
+
+/* The clip's settings and exact tracks, and all the events that it reports. */
+bool sn_clip_describe(const sn_clip *clip, sn_arena *arena, sn_clip_desc *desc, sn_error *error);
+
+/* Whether the clip writes more than its exact tracks. */
+static inline bool sn_clip_has_storage(const sn_clip *clip) { return clip->kind && clip->kind->sample; }
+
+/* The storage's `rate`, or 0 if it has none. */
+static inline double sn_clip_storage_rate(const sn_clip *clip) { return clip->kind->rate ? clip->kind->rate(clip) : 0; }
+
+/* A number for each value that a track can drive, the same for Euler and quaternion rotations. */
+size_t sn_track_slot(const sn_skeleton *skeleton, int32_t target, sn_channel channel);
+size_t sn_track_slot_count(const sn_skeleton *skeleton);
+
+/* How many keys are at or before a time. */
+uint32_t sn_track_keys_until(const sn_track *track, double seconds);
+
+/* Keeps the curve between two times, moved to start at 0. */
+bool sn_track_cut(sn_track *track, double from, double to, sn_arena *arena, sn_error *error);
+
+/* Makes the track the difference from its target's value in `base`, as sn_pose_subtract does. */
+bool sn_track_subtract(sn_track *track, const sn_pose *base, sn_arena *arena, sn_error *error);
+
+#endif
