@@ -25,7 +25,7 @@ sn_character *sn_character_create(const sn_pack *pack, sn_error *error) {
 }
 
 void sn_character_destroy(sn_character *character) {
-    if (character) sn_arena_free(&character->arena);
+    if (character) sn_character_undress(character);
     sn_free(character);
 }
 
@@ -45,6 +45,7 @@ void sn_character_refresh(sn_character *character) {
     for (uint32_t i = 0; i < character->palette_count; i++)
         sn_skin_palette(character->skeleton, character->palettes[i].skin, character->matrices,
                         character->palettes[i].matrices);
+    if (character->attachments) sn_character_follow_morphs(character);
 }
 
 void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world) {

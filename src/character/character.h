@@ -19,6 +19,7 @@ struct sn_character {
     sn_character_palette *palettes;
     uint32_t palette_count;
     bool placed; /* whether `transform` has been set */
+    struct sn_attachment *attachments;
     sn_player player;
     sn_mat4 transform;
 
@@ -30,5 +31,21 @@ struct sn_character {
 
 /* Gives the character a part for each of its pack's meshes. */
 bool sn_character_dress(sn_character *character, sn_error *error);
+
+/* Frees the parts and all that was attached. */
+void sn_character_undress(sn_character *character);
+
+/* Parts and palettes are added only after room has been made for them. A part comes without skin and palette, and
+ * `weights` has one for each morph of its model. */
+bool sn_character_make_room(sn_character *character, uint32_t parts, uint32_t palettes, sn_error *error);
+sn_part *sn_character_add_part(sn_character *character, const sn_model *model, const sn_mesh *mesh,
+                               const float *weights);
+sn_mat4 *sn_character_add_palette(sn_character *character, const sn_skin *skin, sn_arena *arena, sn_error *error);
+
+/* Drops the palettes and attachments that no part uses. */
+void sn_character_drop_unworn(sn_character *character);
+
+/* Copies the pose's morph weights to the attached parts that follow them. */
+void sn_character_follow_morphs(sn_character *character);
 
 #endif

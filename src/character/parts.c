@@ -10,33 +10,46 @@ typedef struct parts_rigid_skin {
     uint16_t joint;
 } parts_rigid_skin;
 
-static bool parts_make_palettes(sn_character *character, const sn_model *model, sn_error *error) {
-    character->palettes = sn_arena_alloc(&character->arena, model->skin_count, sizeof *character->palettes, error);
-    if (!character->palettes) return false;
-    for (uint32_t i = 0; i < model->skin_count; i++) {
-        uint8_t *memory = sn_arena_alloc(&character->arena, model->skins[i].joint_count + 1, sizeof(sn_mat4), error);
-        if (!memory) return false;
-        memory += (0 - (uintptr_t)memory) % SN_CACHE_LINE;
-        character->palettes[character->palette_count++] =
-            (sn_character_palette){&model->skins[i], (sn_mat4 *)(void *)memory};
-    }
-    return true;
+bool sn_character_make_room(sn_character *character, uint32_t parts, uint32_t palettes, sn_error *error) {
+    const sn_allocator *allocator = &character->arena.allocator;
+    sn_character_palette *grown_palettes = sn_reserve(
+        allocator, character->palettes, (size_t)character->palette_count + palettes, sizeof *grown_palettes, error);
+    if (!grown_palettes) return false;
+    character->palettes = grown_palettes;
+    sn_part *grown_parts =
+        sn_reserve(allocator, character->parts, (size_t)character->part_count + parts, sizeof *grown_parts, error);
+    if (grown_parts) character->parts = grown_parts;
+    return grown_parts != NULL;
+}
+
+sn_mat4 *sn_character_add_palette(sn_character *character, const sn_skin *skin, sn_arena *arena, sn_error *error) {
+    uint8_t *memory = sn_arena_alloc(arena, (size_t)skin->joint_count + 1, sizeof(sn_mat4), error);
+    if (!memory) return NULL;
+    sn_mat4 *matrices = (sn_mat4 *)(void *)(memory + (0 - (uintptr_t)memory) % SN_CACHE_LINE);
+    character->palettes[character->palette_count++] = (sn_character_palette){skin, matrices};
+    return matrices;
+}
+
+sn_part *sn_character_add_part(sn_character *character, const sn_model *model, const sn_mesh *mesh,
+                               const float *weights) {
+    sn_part *part = &character->parts[character->part_count++];
+    *part = (sn_part){.name = model->nodes[mesh->node].name,
+                      .model = model,
+                      .mesh = mesh,
+                      .geometry = &model->geometries[mesh->geometry],
+                      .rigid = mesh->skin == SN_NONE};
+    if (part->geometry->morph_count) part->morph_weights = weights + mesh->first_morph;
+    return part;
 }
 
 bool sn_character_dress(sn_character *character, sn_error *error) {
     const sn_model *model = sn_pack_model(character->pack);
-    if (!parts_make_palettes(character, model, error)) return false;
-    character->parts = sn_arena_alloc(&character->arena, model->mesh_count, sizeof(sn_part), error);
-    if (!character->parts) return false;
+    if (!sn_character_make_room(character, model->mesh_count, model->skin_count, error)) return false;
+    for (uint32_t i = 0; i < model->skin_count; i++)
+        if (!sn_character_add_palette(character, &model->skins[i], &character->arena, error)) return false;
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         const sn_mesh *mesh = &model->meshes[i];
-        sn_part *part = &character->parts[character->part_count++];
-        *part = (sn_part){.name = model->nodes[mesh->node].name,
-                          .model = model,
-                          .mesh = mesh,
-                          .geometry = &model->geometries[mesh->geometry],
-                          .rigid = mesh->skin == SN_NONE};
-        if (part->geometry->morph_count) part->morph_weights = sn_pose_morphs(character->pose) + mesh->first_morph;
+        sn_part *part = sn_character_add_part(character, model, mesh, sn_pose_morphs(character->pose));
         if (!part->rigid) {
             part->skin = character->palettes[mesh->skin].skin;
             part->palette = character->palettes[mesh->skin].matrices;
@@ -50,6 +63,14 @@ bool sn_character_dress(sn_character *character, sn_error *error) {
         part->palette = &character->matrices[mesh->node];
     }
     return true;
+}
+
+void sn_character_undress(sn_character *character) {
+    character->part_count = 0;
+    sn_character_drop_unworn(character);
+    sn_free(character->parts);
+    sn_free(character->palettes);
+    sn_arena_free(&character->arena);
 }
 
 const sn_part *sn_character_parts(const sn_character *character, uint32_t *count) {
