@@ -1,0 +1,107 @@
+/* Finding, binding and editing a scene's clips. */
+#include "bake/scene.h"
+#include "clip/bind.h"
+#include "rig/rig.h"
+#include "sinew/assemble.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *name_of(const sn_clip_desc *clip) { return clip->name ? clip->name : ""; }
+
+static const char *name_at(const void *clips, uint32_t index) { return name_of((const sn_clip_desc *)clips + index); }
+
+int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *error) {
+    return sn_clip_index(scene->clips, scene->clip_count, name_at, name, error);
+}
+
+bool sn_scene_put_clip(sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
+    sn_clip_desc copy = *clip;
+    uint32_t at = 0;
+    while (at < scene->clip_count && strcmp(name_of(&scene->clips[at]), name_of(&copy)) != 0) at++;
+    if (at == scene->clip_count && !sn_scene_add_clip(scene, error)) return false;
+    scene->clips[at] = copy;
+    return true;
+}
+
+static bool check_tracks(const sn_track *tracks, uint32_t count, const sn_skeleton *skeleton, sn_error *error) {
+    for (uint32_t i = 0; i < count; i++)
+        if (!sn_track_validate(&tracks[i], skeleton, error)) return SN_FAIL_AT(error, "track %u", (unsigned)i);
+    return true;
+}
+
+/* The scene's skeleton, once the clip is known to fit it. */
+static sn_skeleton *skeleton_for(const sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
+    sn_skeleton *skeleton = sn_scene_skeleton(scene, error);
+    if (!skeleton || check_tracks(clip->tracks, clip->track_count, skeleton, error)) return skeleton;
+    sn_error_prefix(error, "clip '%.200s'", name_of(clip));
+    sn_skeleton_destroy(skeleton);
+    return NULL;
+}
+
+bool sn_scene_bind_clip(sn_scene *scene, const sn_scene *from, sn_clip_desc *clip, const sn_bind_desc *desc,
+                        sn_error *error) {
+    sn_skeleton *other = skeleton_for(from, clip, error);
+    sn_skeleton *own = other ? sn_scene_skeleton(scene, error) : NULL;
+    sn_clip source = {
+        .skeleton = other, .name = name_of(clip), .tracks = clip->tracks, .track_count = clip->track_count};
+    sn_arena work = {.allocator = *sn_scene_allocator(scene)};
+    sn_binding binding;
+    bool ok = own && sn_binding_create(&source, own, desc, &work, &binding, error) &&
+              sn_binding_apply(&binding, clip, sn_scene_arena(scene), error);
+    sn_arena_free(&work);
+    sn_skeleton_destroy(own);
+    sn_skeleton_destroy(other);
+    return ok;
+}
+
+bool sn_scene_derive_clip(sn_scene *scene, sn_clip_desc *clip, const sn_clip_settings *settings, sn_error *error) {
+    sn_skeleton *skeleton = skeleton_for(scene, clip, error);
+    bool ok = skeleton && (!settings || sn_clip_settings_apply(settings, skeleton, clip, sn_scene_arena(scene), error));
+    sn_skeleton_destroy(skeleton);
+    return ok;
+}
+
+static bool copy_keys(sn_track *track, sn_arena *arena, sn_error *error) {
+    if (track->times && !(track->times = sn_arena_copy(arena, track->times, track->key_count, sizeof(float), error)))
+        return false;
+    track->values =
+        sn_arena_copy(arena, track->values, track->key_count, sn_track_key_width(track) * sizeof(float), error);
+    return track->values;
+}
+
+/* `taken` has a zeroed flag for each slot. */
+static bool merge_tracks(sn_clip_desc *clip, const sn_track *tracks, uint32_t count, const sn_skeleton *skeleton,
+                         bool *taken, sn_arena *arena, sn_error *error) {
+    sn_track *merged = sn_arena_alloc(arena, (size_t)clip->track_count + count, sizeof *merged, error);
+    if (!merged) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        size_t slot = sn_track_slot(skeleton, tracks[i].target, tracks[i].channel);
+        if (taken[slot])
+            return SN_FAIL(error, SN_ERROR_INVALID, "track %u drives the same values of '%.200s' as an earlier one",
+                           (unsigned)i,
+                           tracks[i].channel == SN_CHANNEL_MORPH ? skeleton->morphs[tracks[i].target].name
+                                                                 : skeleton->nodes[tracks[i].target].name);
+        taken[slot] = true;
+        merged[i] = tracks[i];
+        if (!copy_keys(&merged[i], arena, error)) return false;
+    }
+    sn_clip_desc added = {.tracks = tracks, .track_count = count};
+    clip->duration = fmax(sn_clip_desc_duration(clip), sn_clip_desc_duration(&added));
+    for (uint32_t i = 0; i < clip->track_count; i++)
+        if (!taken[sn_track_slot(skeleton, clip->tracks[i].target, clip->tracks[i].channel)])
+            merged[count++] = clip->tracks[i];
+    clip->tracks = merged;
+    clip->track_count = count;
+    return true;
+}
+
+bool sn_scene_set_tracks(sn_scene *scene, sn_clip_desc *clip, const sn_track *tracks, uint32_t count, sn_error *error) {
+    sn_skeleton *skeleton = skeleton_for(scene, clip, error);
+    bool *taken = skeleton ? sn_alloc(sn_scene_allocator(scene), sn_track_slot_count(skeleton), 1, error) : NULL;
+    bool ok = taken && check_tracks(tracks, count, skeleton, error) &&
+              merge_tracks(clip, tracks, count, skeleton, taken, sn_scene_arena(scene), error);
+    sn_free(taken);
+    sn_skeleton_destroy(skeleton);
+    return ok;
+}
