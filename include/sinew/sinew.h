@@ -12,6 +12,7 @@
 #include "pack.h"
 #include "player.h"
 #include "pose.h"
+#include "shader.h"
 #include "skeleton.h"
 #include "spring.h"
 
