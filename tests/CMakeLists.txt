@@ -31,6 +31,9 @@ function(sinew_add_tests folder)
 endfunction()
 
 sinew_add_tests(runtime)
+if(TARGET sinew-gl)
+    sinew_add_tests(gl sinew-gl sinew-tools)
+endif()
 if(SINEW_TOOLS)
     sinew_add_tests(tools sinew-tools PkgConfig::JANSSON PkgConfig::ZLIB)
 

@@ -51,11 +51,19 @@ const char *cli_value(const cli_args *args, const char *option);
 /* These leave `value` alone if the option is absent, and print a usage message and give false if it is malformed. */
 bool cli_positive(const cli_args *args, const char *option, double *value);
 bool cli_length(const cli_args *args, const char *option, double *metres); /* such as 0.1mm, 3cm or 1m */
+bool cli_number(const cli_args *args, const char *option, double least, double most, double *value);
+bool cli_whole(const cli_args *args, const char *option, uint32_t least, uint32_t *value);
+bool cli_choice(const cli_args *args, const char *option, const char *const *words, int *index); /* up to a NULL */
+
+/* A mesh goes by its node's name, or as "#2" by its index. The second gives an exit status. */
+bool cli_names_mesh(const sn_model *model, uint32_t mesh, const char *name);
+int cli_require_mesh(const cli_args *args, const sn_model *model, const char *name);
 
 /* Print to standard error. The first gives CLI_BAD_USAGE, and the others CLI_BAD_INPUT. */
 int cli_usage(const cli_args *args, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cli_fail(const sn_error *error);
 int cli_fail_in_file(const cli_args *args, const sn_error *error);
+int cli_fail_because(const cli_args *args, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cli_out_of_memory(void);
 
 /* Draws a bar if standard error is a terminal and the work is long. `user` is a cli_progress. */

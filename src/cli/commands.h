@@ -7,5 +7,8 @@ extern const cli_command cli_info_command;
 extern const cli_command cli_export_command;
 extern const cli_command cli_build_command;
 extern const cli_command cli_pose_command;
+extern const cli_command cli_render_command;
+extern const cli_command cli_view_command;
+extern const cli_command cli_shader_command;
 
 #endif

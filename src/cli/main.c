@@ -6,10 +6,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_info_command,
-    &cli_build_command,
-    &cli_pose_command,
-    &cli_export_command,
+    &cli_info_command, &cli_build_command,  &cli_pose_command,   &cli_render_command,
+    &cli_view_command, &cli_shader_command, &cli_export_command,
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
