@@ -42,13 +42,6 @@ static void skip_space_in_line(bvh_reader *r) {
     while (!at_line_end(r) && *r->at <= ' ') r->at++;
 }
 
-static size_t line_number(const bvh_reader *r) {
-    size_t line = 1;
-    for (const uint8_t *c = r->start; c < r->at; c++)
-        line += *c == '\n' || (*c == '\r' && (c + 1 == r->end || c[1] != '\n'));
-    return line;
-}
-
 static bool fail_expecting(const bvh_reader *r, const char *wanted) {
     if (r->at == r->end) return SN_FAIL(r->error, SN_ERROR_INVALID, "expected %s, but the file ends", wanted);
     int length = 0;
@@ -347,5 +340,5 @@ bool sn_read_bvh(const sn_source *source, sn_scene *scene, sn_error *error) {
         for (int kind = 0; kind < CHANNEL_KINDS; kind++) sn_free(r.joints[i].keys[kind]);
     sn_free(r.joints);
     sn_free(r.row);
-    return done || SN_FAIL_AT(error, "line %zu", line_number(&r));
+    return done || SN_FAIL_AT(error, "line %zu", sn_text_line(r.start, r.at, r.end));
 }

@@ -13,6 +13,12 @@ bool sn_text_starts_with(const uint8_t *at, const uint8_t *end, const char *word
     return true;
 }
 
+size_t sn_text_line(const uint8_t *start, const uint8_t *at, const uint8_t *end) {
+    size_t line = 1;
+    for (const uint8_t *c = start; c < at; c++) line += *c == '\n' || (*c == '\r' && (c + 1 == end || c[1] != '\n'));
+    return line;
+}
+
 static const uint8_t *parse_sign(const uint8_t *at, const uint8_t *end, int *sign) {
     *sign = at < end && *at == '-' ? -1 : 1;
     return at < end && (*at == '-' || *at == '+') ? at + 1 : at;

@@ -11,6 +11,9 @@ static inline bool text_is_digit(uint8_t c) { return (unsigned)(c - '0') < 10; }
 /* Whether the text starts with `word`, in either case. */
 bool sn_text_starts_with(const uint8_t *at, const uint8_t *end, const char *word);
 
+/* Counts from 1. A line ends with LF, CR or both. */
+size_t sn_text_line(const uint8_t *start, const uint8_t *at, const uint8_t *end);
+
 /* Reads a number with an optional sign, fraction and exponent, to within a few units in the last place. `point` is
  * taken as a decimal point, besides '.'. Knows how C libraries print NaN and infinity ("nan", "-1.#IND").
  * Gives where the number ends, or NULL if there is none. */

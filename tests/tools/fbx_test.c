@@ -202,7 +202,7 @@ static void finds_embedded_images_and_warns_of_missing_ones(void **state) {
 }
 
 static const char VERSION_6[] =
-    "\xEF\xBB\xBF; FBX 6.1.0 project file\r\nFBXHeaderExtension: { FBXVersion: 6100 }\n"
+    "\xEF\xBB\xBF; FBX 6.1.0 project file\rFBXHeaderExtension: { FBXVersion: 6100 }\n"
     "Objects: {\n"
     " Model: \"Model::lid\", \"Mesh\" {\n"
     "  Properties60: { Property: \"Dent\", \"Number\", \"A+\",25 }\n"

@@ -17,6 +17,11 @@ static const uint8_t *find_byte(const uint8_t *at, const uint8_t *end, uint8_t b
     return found ? found : end;
 }
 
+static const uint8_t *find_line_end(const uint8_t *at, const uint8_t *end) {
+    while (at < end && *at != '\n' && *at != '\r') at++;
+    return at;
+}
+
 static bool is_separator(uint8_t c) { return c <= ' ' || c == ','; }
 
 typedef struct open_list {
@@ -61,7 +66,7 @@ bool sn_fbx_parse_ascii(fbx_document *document) {
         if (*mark == ':') {
             if (!add_record(document, &lists[depth], at, mark)) return false;
         } else if (*mark == ';') {
-            mark = find_byte(mark, end, '\n') - 1;
+            mark = find_line_end(mark, end) - 1;
         } else if (*mark == '"') {
             const uint8_t *opening = mark;
             mark = find_byte(mark + 1, end, '"');
@@ -83,7 +88,7 @@ static inline const uint8_t *find_value(const uint8_t *at, const uint8_t *end) {
     for (;;) {
         while (at < end && is_separator(*at)) at++;
         if (at == end || *at != ';') return at;
-        at = find_byte(at, end, '\n');
+        at = find_line_end(at, end);
     }
 }
 

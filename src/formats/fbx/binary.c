@@ -167,6 +167,13 @@ bool sn_fbx_parse_binary(fbx_document *document) {
     return parse_children(document, &document->root, document->start + HEADER_SIZE, document->end, 0);
 }
 
+/* Baked curves all have the same times, stored again for each, so the last array of times is kept. */
+typedef struct fbx_inflater {
+    z_stream stream;
+    fbx_value stored_times;
+    uint8_t *times;
+} fbx_inflater;
+
 static void *allocate_for_zlib(void *document, unsigned count, unsigned size) {
     return sn_alloc_raw(&((fbx_document *)document)->lasting.allocator, count, size, ((fbx_document *)document)->error);
 }
@@ -177,23 +184,24 @@ static void free_for_zlib(void *document, void *block) {
 }
 
 static bool start_inflater(fbx_document *document) {
-    if (document->inflater) return inflateReset(document->inflater) == Z_OK;
-    z_stream *stream = sn_fbx_lasting(document, 1, sizeof *stream);
-    if (!stream) return false;
-    *stream = (z_stream){.zalloc = allocate_for_zlib, .zfree = free_for_zlib, .opaque = document};
-    if (inflateInit(stream) != Z_OK) return false;
-    document->inflater = stream;
+    fbx_inflater *inflater = sn_fbx_lasting(document, 1, sizeof *inflater);
+    if (!inflater) return false;
+    inflater->stream = (z_stream){.zalloc = allocate_for_zlib, .zfree = free_for_zlib, .opaque = document};
+    if (inflateInit(&inflater->stream) != Z_OK) return false;
+    document->inflater = inflater;
     return true;
 }
 
 void sn_fbx_end_inflater(fbx_document *document) {
-    if (document->inflater) inflateEnd(document->inflater);
+    if (!document->inflater) return;
+    inflateEnd(&document->inflater->stream);
+    sn_free(document->inflater->times);
 }
 
-static bool inflate_array(fbx_document *document, const fbx_record *record, fbx_text stored, uint8_t *bytes,
-                          size_t size) {
-    if (!start_inflater(document)) return false;
-    z_stream *stream = document->inflater;
+static bool inflate_into(fbx_document *document, const fbx_record *record, fbx_text stored, uint8_t *bytes,
+                         size_t size) {
+    z_stream *stream = &document->inflater->stream;
+    inflateReset(stream);
     stream->next_in = stored.at;
     stream->avail_in = (unsigned)stored.size;
     stream->next_out = bytes;
@@ -203,6 +211,28 @@ static bool inflate_array(fbx_document *document, const fbx_record *record, fbx_
     if (status == Z_STREAM_END && !stream->avail_out) return true;
     return FBX_INVALID(document, record, "the compressed values of %.*s are damaged: %s", FBX_PRINT(record->name),
                        stream->msg ? stream->msg : "their size is not as stated");
+}
+
+static const uint8_t *inflate_times(fbx_document *document, const fbx_record *record, fbx_value array) {
+    fbx_inflater *inflater = document->inflater;
+    if (array.count == inflater->stored_times.count && fbx_same(array.text, inflater->stored_times.text))
+        return inflater->times;
+    uint8_t *times =
+        sn_reserve(&document->lasting.allocator, inflater->times, array.count, sizeof(int64_t), document->error);
+    if (!times) return NULL;
+    inflater->times = times;
+    inflater->stored_times = array;
+    return inflate_into(document, record, array.text, times, array.count * sizeof(int64_t)) ? times : NULL;
+}
+
+/* Values of the size that is wanted are inflated into `items`, to be converted where they lie. */
+static const uint8_t *inflate_array(fbx_document *document, const fbx_record *record, fbx_value array, void *items,
+                                    size_t item_size) {
+    if (!document->inflater && !start_inflater(document)) return NULL;
+    if (array.element_type == 'L') return inflate_times(document, record, array);
+    size_t size = size_of_type(array.element_type);
+    uint8_t *bytes = size == item_size ? items : sn_fbx_passing(document, array.count, size);
+    return bytes && inflate_into(document, record, array.text, bytes, array.count * size) ? bytes : NULL;
 }
 
 /* Inlined with constants for the usual types, which leaves a plain copy or conversion. */
@@ -221,17 +251,17 @@ bool sn_fbx_unpack_array(fbx_document *document, const fbx_record *record, fbx_v
                          int32_t *integers) {
     const uint8_t *bytes = array.text.at;
     uint8_t type = array.element_type;
-    if (array.deflated && array.count) {
-        /* Values of the size that is wanted are converted where they lie. */
-        size_t size = size_of_type(type);
-        void *inflated = reals ? (void *)reals : integers;
-        if (size != (reals ? sizeof *reals : sizeof *integers)) inflated = sn_fbx_passing(document, array.count, size);
-        if (!inflated || !inflate_array(document, record, array.text, inflated, array.count * size)) return false;
-        bytes = inflated;
-    }
+    if (array.deflated && array.count)
+        bytes = inflate_array(document, record, array, reals ? (void *)reals : integers,
+                              reals ? sizeof *reals : sizeof *integers);
+    if (!bytes) return false;
     bool little = document->encoding == FBX_LITTLE_ENDIAN;
     if (little && type == 'D')
         convert(bytes, 'D', FBX_LITTLE_ENDIAN, array.count, reals, integers);
+    else if (little && type == 'F')
+        convert(bytes, 'F', FBX_LITTLE_ENDIAN, array.count, reals, integers);
+    else if (little && type == 'L')
+        convert(bytes, 'L', FBX_LITTLE_ENDIAN, array.count, reals, integers);
     else if (little && type == 'I')
         convert(bytes, 'I', FBX_LITTLE_ENDIAN, array.count, reals, integers);
     else

@@ -82,20 +82,10 @@ static void gather_rotation(clip_maker *m, const fbx_node *node) {
     gather(m, &node->parts[FBX_POST_ROTATION]);
 }
 
-static bool may_be_set(const fbx_property *property) {
-    return property->bindings || property->rest[0] != 0 || property->rest[1] != 0 || property->rest[2] != 0;
-}
-
 static void gather_position(clip_maker *m, const fbx_node *node) {
-    const fbx_property *parts = node->parts;
-    gather(m, &parts[FBX_TRANSLATION]);
-    gather(m, &parts[FBX_ROTATION_OFFSET]);
-    if (!may_be_set(&parts[FBX_ROTATION_PIVOT]) && !may_be_set(&parts[FBX_SCALING_OFFSET]) &&
-        !may_be_set(&parts[FBX_SCALING_PIVOT]))
-        return;
-    for (int part = FBX_ROTATION_PIVOT; part <= FBX_SCALING_PIVOT; part++) gather(m, &parts[part]);
-    if (may_be_set(&parts[FBX_SCALING_PIVOT])) gather(m, &parts[FBX_SCALING]);
-    gather_rotation(m, node);
+    gather(m, &node->parts[FBX_TRANSLATION]);
+    if (!node->has_pivots) return;
+    for (int part = FBX_ROTATION; part < FBX_PART_COUNT; part++) gather(m, &node->parts[part]);
     m->is_plain = false;
 }
 

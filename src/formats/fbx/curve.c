@@ -11,7 +11,8 @@ bool sn_fbx_extends(fbx_extension extension) { return extension.mode == 'K' || c
 /* The last key at or before `time`, or the first key. */
 static const fbx_key *find_key(fbx_curve *curve, double time) {
     const fbx_key *keys = curve->keys;
-    for (uint32_t i = curve->cursor; i < curve->cursor + 2 && i + 1 < curve->count && keys[i].time <= time; i++)
+    uint32_t near = curve->cursor - (curve->cursor && time < keys[curve->cursor].time);
+    for (uint32_t i = near; i < near + 2 && i + 1 < curve->count && keys[i].time <= time; i++)
         if (time < keys[i + 1].time) return &keys[curve->cursor = i];
     uint32_t low = 0;
     for (uint32_t span = curve->count; span > 1; span -= span / 2)
@@ -39,15 +40,31 @@ static double solve_bezier(double b, double c, double x) {
     return t;
 }
 
+static fbx_segment segment_after(const fbx_key *key) {
+    fbx_segment segment = {key->time, key[1].time, {key->value}};
+    if (key->flags & FBX_KEY_CONSTANT) {
+        if (key->flags & FBX_KEY_HOLDS_NEXT) segment.terms[0] = key[1].value;
+        return segment;
+    }
+    double per_second = 1 / (key[1].time - key->time);
+    double chord = segment.terms[1] = ((double)key[1].value - key->value) * per_second;
+    if (!(key->flags & FBX_KEY_CUBIC)) return segment;
+    double excess = (double)key->slopes[0] + key->slopes[1] - 2 * chord;
+    segment.terms[1] = key->slopes[0];
+    segment.terms[2] = (chord - key->slopes[0] - excess) * per_second;
+    segment.terms[3] = excess * per_second * per_second;
+    return segment;
+}
+
 static double value_within(fbx_curve *curve, double time) {
     const fbx_key *key = find_key(curve, time);
     if (time <= key->time || key == &curve->keys[curve->count - 1]) return key->value;
-    if (key->flags & FBX_KEY_CONSTANT) return key[key->flags & FBX_KEY_HOLDS_NEXT ? 1 : 0].value;
+    if (!(key->flags & FBX_KEY_WEIGHTED)) {
+        curve->recent = segment_after(key);
+        return fbx_segment_value(&curve->recent, time);
+    }
     double span = key[1].time - key->time;
-    double t = (time - key->time) / span;
-    if (!(key->flags & FBX_KEY_CUBIC)) return key->value + t * ((double)key[1].value - key->value);
-    if (key->flags & (FBX_KEY_WEIGHTED_OUT | FBX_KEY_WEIGHTED_IN))
-        t = solve_bezier(key->weights[0], 1 - key->weights[1], t);
+    double t = solve_bezier(key->weights[0], 1 - key->weights[1], (time - key->time) / span);
     return bezier(key->value, key->value + span * key->weights[0] * key->slopes[0],
                   key[1].value - span * key->weights[1] * key->slopes[1], key[1].value, t);
 }
@@ -70,7 +87,7 @@ static curve_pass find_pass(const fbx_curve *curve, fbx_extension extension, dou
     return pass;
 }
 
-double sn_fbx_curve_value(fbx_curve *curve, double time) {
+double sn_fbx_seek_value(fbx_curve *curve, double time) {
     const fbx_key *first = curve->keys;
     const fbx_key *last = first + curve->count - 1;
     if (time >= first->time && time <= last->time) return value_within(curve, time);

@@ -16,7 +16,8 @@ enum {
     FBX_KEY_TIME_INDEPENDENT = 0x2000,
     FBX_KEY_NO_OVERSHOOT = 0x4000,
     FBX_KEY_WEIGHTED_OUT = 0x1000000,
-    FBX_KEY_WEIGHTED_IN = 0x2000000
+    FBX_KEY_WEIGHTED_IN = 0x2000000,
+    FBX_KEY_WEIGHTED = FBX_KEY_WEIGHTED_OUT | FBX_KEY_WEIGHTED_IN
 };
 
 /* Seconds between keys up to which they are taken for the frames of baked animation. */
@@ -36,20 +37,37 @@ typedef struct fbx_extension {
     double repeats; /* may be infinite */
 } fbx_extension;
 
+/* A segment without weights, as a polynomial in the seconds since its start. */
+typedef struct fbx_segment {
+    double start, end;
+    double terms[4];
+} fbx_segment;
+
 typedef struct fbx_curve {
+    fbx_segment recent; /* that was evaluated */
     fbx_key *keys;
     uint32_t count;
     uint32_t cursor; /* the segment that was used last */
     fbx_extension before, after;
-    bool bends, jumps;
+    bool bends, jumps, is_weighted;
     float largest_frame_change; /* between keys a frame apart that are not constant */
 } fbx_curve;
 
 /* From an AnimationCurve or, before version 7, a Channel. The keys are in passing memory, and there may be none. */
 bool sn_fbx_read_curve(fbx_document *document, const fbx_record *record, double ticks_per_second, fbx_curve *curve);
 
+static inline double fbx_segment_value(const fbx_segment *segment, double time) {
+    double t = time - segment->start;
+    return segment->terms[0] + t * (segment->terms[1] + t * (segment->terms[2] + t * segment->terms[3]));
+}
+
+double sn_fbx_seek_value(fbx_curve *curve, double time);
+
 /* For a curve with keys. Fastest when times are near one another. */
-double sn_fbx_curve_value(fbx_curve *curve, double time);
+static inline double fbx_curve_value(fbx_curve *curve, double time) {
+    bool is_recent = time > curve->recent.start && time < curve->recent.end;
+    return is_recent ? fbx_segment_value(&curve->recent, time) : sn_fbx_seek_value(curve, time);
+}
 
 /* The first time after `time` at which a segment ends, repeats included; or infinity. */
 double sn_fbx_curve_next_key(fbx_curve *curve, double time);

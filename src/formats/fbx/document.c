@@ -1,5 +1,7 @@
 #include "formats/fbx/document.h"
 
+#include "formats/number.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,13 +17,10 @@ void sn_fbx_error(const fbx_document *document, const uint8_t *at, sn_status sta
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    size_t place = (size_t)(at - document->start);
-    if (document->encoding == FBX_ASCII) {
-        place = 1;
-        for (const uint8_t *c = document->start; c < at; c++) place += *c == '\n';
-    }
-    sn_error_set(document->error, status, "%s %zu: %s", document->encoding == FBX_ASCII ? "line" : "byte", place,
-                 cause);
+    if (document->encoding == FBX_ASCII)
+        sn_error_set(document->error, status, "line %zu: %s", sn_text_line(document->start, at, document->end), cause);
+    else
+        sn_error_set(document->error, status, "byte %td: %s", at - document->start, cause);
 }
 
 bool sn_fbx_spend(fbx_document *document, const fbx_record *record, uint64_t steps) {

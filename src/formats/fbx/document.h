@@ -42,7 +42,7 @@ typedef struct fbx_document {
     sn_arena lasting; /* freed when the file has been read */
     sn_arena passing; /* freed after each mesh and each animated node */
     int64_t steps_left;
-    struct z_stream_s *inflater;
+    struct fbx_inflater *inflater;
 } fbx_document;
 
 typedef enum fbx_value_kind { FBX_NOTHING, FBX_NUMBER, FBX_TEXT, FBX_ARRAY } fbx_value_kind;

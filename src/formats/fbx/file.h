@@ -32,6 +32,7 @@ typedef struct fbx_node {
     int32_t index; /* in the scene */
     fbx_property parts[FBX_PART_COUNT];
     sn_euler_order order;
+    bool has_pivots;           /* or offsets, at rest or in any take */
     bool has_rotation_space;   /* without it, pre- and post-rotation do not count */
     sn_dquat before, after;    /* what stands left and right of the rotation, at rest */
     sn_dmat4 geometry_to_node; /* in the file's units */
@@ -100,7 +101,9 @@ typedef struct fbx_file {
 
 /* nodes.c */
 bool sn_fbx_read_nodes(fbx_file *file);
-fbx_property *sn_fbx_node_property(fbx_node *node, fbx_text name);
+
+/* The part of that name, which a take is about to animate; or NULL. */
+fbx_property *sn_fbx_animate_node(fbx_node *node, fbx_text name);
 
 /* mesh.c */
 bool sn_fbx_read_meshes(fbx_file *file);

@@ -24,7 +24,7 @@ typedef struct fitting {
     const fbx_signal *signal;
     uint32_t width;
     size_t count, room;
-    bool is_straight; /* between keys, known beforehand */
+    bool is_straight, is_cubic; /* between keys, known beforehand */
     bool may_jump;
     bool bends, slides; /* whether any segment was cubic, and any a change other than a jump */
 } fitting;
@@ -136,6 +136,7 @@ static bool fit_smooth(fitting *f, fitted_key to, int splits) {
     face(f, inner[1].value, inner[0].value);
     face(f, to.value, inner[1].value);
     segment_bow bow = bow_through(f, &to, inner);
+    if (f->is_cubic) return append_segment(f, &to, &bow);
     fitted_key middle = sample(f, from + TEST_AT[0] * span);
     if (passes(f, &to, &bow, TEST_AT[0], &middle)) {
         fitted_key early = sample(f, from + TEST_AT[1] * span);
@@ -223,6 +224,7 @@ static bool fit_all(fitting *f) {
     for (size_t i = 0; i < fitter->curve_count; i++) {
         const fbx_curve *curve = fitter->curves[i];
         f->is_straight &= !curve->bends;
+        f->is_cubic &= !curve->is_weighted;
         f->may_jump |= curve->jumps;
         stop = fmax(stop, sn_fbx_extends(curve->after) ? INFINITY : curve->keys[curve->count - 1].time);
     }
@@ -281,7 +283,8 @@ static bool write_values(const fitting *f, sn_track *track) {
 }
 
 bool sn_fbx_fit(fbx_fitter *fitter, const fbx_signal *signal, sn_track *track) {
-    fitting f = {fitter, signal, sn_channel_width(signal->channel), .is_straight = signal->is_affine};
+    fitting f = {fitter, signal, sn_channel_width(signal->channel), .is_straight = signal->is_affine,
+                 .is_cubic = signal->is_affine};
     if (!fit_all(&f)) return false;
     if (!f.bends && !f.slides) drop_repeated_values(&f);
     track->channel = signal->channel;

@@ -21,8 +21,8 @@ typedef struct key_sides {
 /* MotionBuilder's bias, in hundreds: up to 5 it only leans the tangent toward a neighbour, and then also steepens it.
  */
 static double steepening(double bias, double direction) {
-    double excess = fmax(fabs(bias) - 5, 0);
-    return copysign(40 * excess * excess, fabs(direction) > 1e-5 ? direction : bias);
+    double excess = fabs(bias) - 5;
+    return excess <= 0 ? 0 : copysign(40 * excess * excess, fabs(direction) > 1e-5 ? direction : bias);
 }
 
 static double limit_overshoot(key_sides sides, double slope) {
@@ -69,8 +69,11 @@ static void solve_tangents(fbx_key *key, bool is_first, bool is_last) {
         *key = (fbx_key){
             key->time, key->value, FBX_KEY_CUBIC, {(float)tcb_slope(sides, tcb, 1), 0}, {PLAIN_WEIGHT, PLAIN_WEIGHT}};
     } else if (!(key->flags & FBX_KEY_USER)) {
-        if (arrives_bent) key[-1].slopes[1] = (float)automatic_slope(sides, -key[-1].slopes[1]);
-        key->slopes[0] = (float)automatic_slope(sides, key->slopes[0]);
+        float bias = key->slopes[0];
+        key->slopes[0] = (float)automatic_slope(sides, bias);
+        if (!arrives_bent) return;
+        float *arriving = &key[-1].slopes[1];
+        *arriving = -*arriving == bias ? key->slopes[0] : (float)automatic_slope(sides, -*arriving);
     }
 }
 
@@ -80,7 +83,8 @@ static bool finish_keys(fbx_document *document, const fbx_record *record, fbx_cu
         bool is_last = i + 1 == curve->count;
         if (!is_last && !(key[1].time >= key->time))
             return FBX_INVALID(document, record, "key %u of this curve comes before key %u", i + 2, i + 1);
-        if (key->flags & FBX_KEY_CONSTANT) key->flags &= FBX_KEY_CONSTANT | FBX_KEY_HOLDS_NEXT;
+        if (key->flags & FBX_KEY_CONSTANT || !(key->flags & FBX_KEY_CUBIC))
+            key->flags &= FBX_KEY_CONSTANT | FBX_KEY_HOLDS_NEXT;
         if (key->flags & FBX_KEY_CUBIC) solve_tangents(key, i == 0, is_last);
         if (is_last) break;
 
@@ -92,6 +96,7 @@ static bool finish_keys(fbx_document *document, const fbx_record *record, fbx_cu
         else
             key->slopes[0] = key->slopes[1] = holds ? 0 : (float)chord(key);
         curve->jumps |= holds && change > 0;
+        curve->is_weighted |= (key->flags & FBX_KEY_WEIGHTED) != 0;
         if (!holds && span <= FBX_LONGEST_FRAME && change > curve->largest_frame_change)
             curve->largest_frame_change = change;
     }
@@ -115,13 +120,24 @@ static fbx_key key_of_attribute(uint32_t flags, const double *stored, bool as_bi
         if (as_bits) data[i].bits = (uint32_t)fbx_integer(stored[i]);
         if (!isfinite(data[i].number)) data[i].number = 0;
     }
-    fbx_key key = {.flags = flags & ~(uint32_t)(FBX_KEY_WEIGHTED_OUT | FBX_KEY_WEIGHTED_IN),
+    fbx_key key = {.flags = flags & ~(uint32_t)FBX_KEY_WEIGHTED,
                    .slopes = {data[0].number, data[1].number},
                    .weights = {PLAIN_WEIGHT, PLAIN_WEIGHT}};
     if (flags & FBX_KEY_WEIGHTED_OUT) set_weight(&key, 0, (data[2].bits & 0xFFFF) / 9999.);
     if (flags & FBX_KEY_WEIGHTED_IN) set_weight(&key, 1, (data[2].bits >> 16) / 9999.);
     if (flags & FBX_KEY_TCB) key.weights[0] = data[2].number;
     return key;
+}
+
+/* Baked takes key every number on every frame, though most do no more than tremble in their last digit. */
+static bool is_still(fbx_reals values, fbx_reals attributes, bool as_bits) {
+    for (uint32_t i = 1; i < values.count; i++)
+        if (fabs(values.items[i] - values.items[0]) > 1e-7 + 5e-7 * fabs(values.items[0])) return false;
+    for (uint32_t i = 0; i + ATTRIBUTE_WIDTH <= attributes.count; i += ATTRIBUTE_WIDTH) {
+        fbx_key key = key_of_attribute(0, attributes.items + i, as_bits);
+        if (fabsf(key.slopes[0]) + fabsf(key.slopes[1]) > 1e-6F) return false;
+    }
+    return values.count > 2;
 }
 
 /* Since version 7: arrays of times and values, and runs of keys that share their attributes. */
@@ -139,11 +155,17 @@ static bool read_key_arrays(fbx_document *document, const fbx_record *record, do
         return FBX_INVALID(document, record, "the curve has %u times but %u values", times.count, values.count);
     if (flags.count < runs.count || attributes.count / ATTRIBUTE_WIDTH < runs.count)
         return FBX_INVALID(document, record, "the curve has %u runs of keys, but fewer attributes", runs.count);
+    bool as_bits = document->encoding == FBX_ASCII && document->version >= ATTRIBUTES_AS_BITS_SINCE;
+    if (is_still(values, attributes, as_bits)) {
+        times.items[1] = times.items[times.count - 1];
+        values.items[1] = values.items[0];
+        times.count = 2;
+        runs.count = 0;
+    }
     curve->keys = sn_fbx_passing(document, times.count, sizeof *curve->keys);
     if (!curve->keys) return false;
     curve->count = times.count;
 
-    bool as_bits = document->encoding == FBX_ASCII && document->version >= ATTRIBUTES_AS_BITS_SINCE;
     fbx_key key = {.flags = FBX_KEY_LINEAR, .weights = {PLAIN_WEIGHT, PLAIN_WEIGHT}};
     int64_t run_end = 0;
     for (uint32_t i = 0, run = 0; i < times.count; i++) {

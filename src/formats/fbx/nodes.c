@@ -27,9 +27,12 @@ static const fbx_field FIELDS[] = {
     FBX_FIELD("InheritType", model_values, inheritance, 1),
 };
 
-fbx_property *sn_fbx_node_property(fbx_node *node, fbx_text name) {
-    for (int part = 0; part < FBX_PART_COUNT; part++)
-        if (fbx_same(name, FIELDS[part].name)) return &node->parts[part];
+fbx_property *sn_fbx_animate_node(fbx_node *node, fbx_text name) {
+    for (int part = 0; part < FBX_PART_COUNT; part++) {
+        if (!fbx_same(name, FIELDS[part].name)) continue;
+        node->has_pivots |= part >= FBX_ROTATION_OFFSET;
+        return &node->parts[part];
+    }
     return NULL;
 }
 
@@ -70,6 +73,8 @@ static bool read_node(fbx_file *file, fbx_object *object, fbx_node *parent, mode
     for (int part = 0; part < FBX_PART_COUNT; part++)
         if (node->has_rotation_space || (part != FBX_PRE_ROTATION && part != FBX_POST_ROTATION))
             memcpy(node->parts[part].rest, values.parts[part], sizeof values.parts[part]);
+    for (int part = FBX_ROTATION_OFFSET; part < FBX_PART_COUNT; part++)
+        node->has_pivots |= dvec3_length(dvec3_load(values.parts[part])) > 0;
     node->order = order_of(node->has_rotation_space ? values.order : 0);
     node->before = sn_fbx_rotation_at(&node->parts[FBX_PRE_ROTATION], SN_EULER_ZYX, 0);
     node->after = dquat_conjugate(sn_fbx_rotation_at(&node->parts[FBX_POST_ROTATION], SN_EULER_ZYX, 0));

@@ -10,11 +10,11 @@ sn_dquat sn_fbx_euler(sn_dvec3 degrees, sn_euler_order order) {
     return rotation;
 }
 
-static double bound_number(const fbx_binding *binding, int i, double time) {
-    return binding->curves[i].count ? sn_fbx_curve_value(&binding->curves[i], time) : binding->defaults[i];
+static inline double bound_number(const fbx_binding *binding, int i, double time) {
+    return binding->curves[i].count ? fbx_curve_value(&binding->curves[i], time) : binding->defaults[i];
 }
 
-static sn_dvec3 bound_vector(const fbx_binding *binding, double time) {
+static inline sn_dvec3 bound_vector(const fbx_binding *binding, double time) {
     return (sn_dvec3){bound_number(binding, 0, time), bound_number(binding, 1, time), bound_number(binding, 2, time)};
 }
 
@@ -32,6 +32,7 @@ static sn_dvec3 blend_numbers(sn_dvec3 below, const fbx_binding *binding, double
 }
 
 sn_dvec3 sn_fbx_vector_at(const fbx_property *property, double time) {
+    if (property->bindings && fbx_is_plain(property)) return bound_vector(property->bindings, time);
     sn_dvec3 value = dvec3_load(property->rest);
     for (const fbx_binding *binding = property->bindings; binding; binding = binding->next)
         value = blend_numbers(value, binding, time);

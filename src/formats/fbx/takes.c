@@ -51,7 +51,7 @@ static fbx_property *find_property(take_reader *r, const fbx_object *object, fbx
     if (object->kind == FBX_LAYER && fbx_is(name, "Weight")) return &((fbx_layer *)object->made)->weight;
     if (object->kind != FBX_MODEL) return NULL;
     fbx_node *node = object->made;
-    fbx_property *property = sn_fbx_node_property(node, name);
+    fbx_property *property = sn_fbx_animate_node(node, name);
     for (fbx_channel *channel = node->channels; channel && !property;
          channel = channel->next, r->document->steps_left--)
         if (fbx_same(channel->name, name)) property = &channel->percent;

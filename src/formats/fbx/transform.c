@@ -39,7 +39,8 @@ static sn_dquat own_rotation(const fbx_node *node, double time) {
 
 static bool is_zero(sn_dvec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
 
-sn_dvec3 sn_fbx_node_position(const fbx_node *node, double time) {
+/* How far the pivots and offsets move the node's origin. */
+static sn_dvec3 pivot_shift(const fbx_node *node, double time) {
     const fbx_property *parts = node->parts;
     sn_dvec3 rotation_pivot = sn_fbx_vector_at(&parts[FBX_ROTATION_PIVOT], time);
     sn_dvec3 scaling_pivot = sn_fbx_vector_at(&parts[FBX_SCALING_PIVOT], time);
@@ -47,10 +48,13 @@ sn_dvec3 sn_fbx_node_position(const fbx_node *node, double time) {
     if (!is_zero(scaling_pivot))
         lever = dvec3_add(
             lever, dvec3_sub(scaling_pivot, dvec3_mul(sn_fbx_scale_at(&parts[FBX_SCALING], time), scaling_pivot)));
-    sn_dvec3 position =
-        dvec3_add(sn_fbx_vector_at(&parts[FBX_TRANSLATION], time), sn_fbx_vector_at(&parts[FBX_ROTATION_OFFSET], time));
-    position = dvec3_add(position, rotation_pivot);
-    if (!is_zero(lever)) position = dvec3_add(position, dquat_rotate(own_rotation(node, time), lever));
+    sn_dvec3 shift = dvec3_add(sn_fbx_vector_at(&parts[FBX_ROTATION_OFFSET], time), rotation_pivot);
+    return is_zero(lever) ? shift : dvec3_add(shift, dquat_rotate(own_rotation(node, time), lever));
+}
+
+sn_dvec3 sn_fbx_node_position(const fbx_node *node, double time) {
+    sn_dvec3 position = sn_fbx_vector_at(&node->parts[FBX_TRANSLATION], time);
+    if (node->has_pivots) position = dvec3_add(position, pivot_shift(node, time));
     if (node->parent) return dvec3_scale(position, node->parent->unit);
     return dquat_rotate(node->space->rotation, dvec3_scale(position, node->space->unit * node->space->handedness));
 }
