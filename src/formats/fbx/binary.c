@@ -2,8 +2,7 @@
  * A record of zeros ends a list. */
 #include "formats/fbx/document.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <libdeflate.h>
 
 static const char MAGIC[] = "Kaydara FBX Binary";
 
@@ -169,48 +168,29 @@ bool sn_fbx_parse_binary(fbx_document *document) {
 
 /* Baked curves all have the same times, stored again for each, so the last array of times is kept. */
 typedef struct fbx_inflater {
-    z_stream stream;
+    struct libdeflate_decompressor *decompressor; /* a few kilobytes, from malloc */
     fbx_value stored_times;
     uint8_t *times;
 } fbx_inflater;
 
-static void *allocate_for_zlib(void *document, unsigned count, unsigned size) {
-    return sn_alloc_raw(&((fbx_document *)document)->lasting.allocator, count, size, ((fbx_document *)document)->error);
-}
-
-static void free_for_zlib(void *document, void *block) {
-    (void)document;
-    sn_free(block);
-}
-
 static bool start_inflater(fbx_document *document) {
-    fbx_inflater *inflater = sn_fbx_lasting(document, 1, sizeof *inflater);
-    if (!inflater) return false;
-    inflater->stream = (z_stream){.zalloc = allocate_for_zlib, .zfree = free_for_zlib, .opaque = document};
-    if (inflateInit(&inflater->stream) != Z_OK) return false;
-    document->inflater = inflater;
-    return true;
+    document->inflater = sn_fbx_lasting(document, 1, sizeof *document->inflater);
+    if (!document->inflater) return false;
+    document->inflater->decompressor = libdeflate_alloc_decompressor();
+    return document->inflater->decompressor || SN_FAIL(document->error, SN_ERROR_MEMORY, "out of memory");
 }
 
 void sn_fbx_end_inflater(fbx_document *document) {
     if (!document->inflater) return;
-    inflateEnd(&document->inflater->stream);
+    libdeflate_free_decompressor(document->inflater->decompressor);
     sn_free(document->inflater->times);
 }
 
 static bool inflate_into(fbx_document *document, const fbx_record *record, fbx_text stored, uint8_t *bytes,
                          size_t size) {
-    z_stream *stream = &document->inflater->stream;
-    inflateReset(stream);
-    stream->next_in = stored.at;
-    stream->avail_in = (unsigned)stored.size;
-    stream->next_out = bytes;
-    stream->avail_out = (unsigned)size;
-    int status = inflate(stream, Z_FINISH);
-    if (status == Z_MEM_ERROR) return false;
-    if (status == Z_STREAM_END && !stream->avail_out) return true;
-    return FBX_INVALID(document, record, "the compressed values of %.*s are damaged: %s", FBX_PRINT(record->name),
-                       stream->msg ? stream->msg : "their size is not as stated");
+    return libdeflate_zlib_decompress(document->inflater->decompressor, stored.at, stored.size, bytes, size, NULL) ==
+               LIBDEFLATE_SUCCESS ||
+           FBX_INVALID(document, record, "the compressed values of %.*s are damaged", FBX_PRINT(record->name));
 }
 
 static const uint8_t *inflate_times(fbx_document *document, const fbx_record *record, fbx_value array) {
