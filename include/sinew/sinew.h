@@ -2,7 +2,9 @@
 #ifndef SINEW_H
 #define SINEW_H
 
+#include "attach.h"
 #include "base.h"
+#include "bind.h"
 #include "character.h"
 #include "clip.h"
 #include "deform.h"
@@ -12,6 +14,7 @@
 #include "pack.h"
 #include "player.h"
 #include "pose.h"
+#include "procedural.h"
 #include "shader.h"
 #include "skeleton.h"
 #include "spring.h"

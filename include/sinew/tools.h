@@ -2,6 +2,7 @@
 #ifndef SINEW_TOOLS_H
 #define SINEW_TOOLS_H
 
+#include "assemble.h"
 #include "build.h"
 #include "export.h"
 #include "import.h"
