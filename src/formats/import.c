@@ -145,6 +145,8 @@ bool sn_fail_memory_limit(const sn_import_desc *desc, sn_error *error) {
                    (double)desc->memory_limit / (1 << 20));
 }
 
+sn_scene *sn_import_source(const sn_source *source, sn_error *error) { return import(*source, true, error); }
+
 sn_scene *sn_import(const char *path, const sn_import_desc *desc, sn_error *error) {
     return import((sn_source){.path = path, .desc = desc}, true, error);
 }

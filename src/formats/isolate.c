@@ -97,7 +97,10 @@ static bool take_scene(const report *made, const char *body, const sn_source *so
         text += strlen(text) + 1;
     }
     scene->unitless = made->unitless != 0;
-    sn_source pack = {source->path, (const uint8_t *)body + made->text_size, made->pack_size, source->desc};
+    sn_source pack = {.path = source->path,
+                      .bytes = (const uint8_t *)body + made->text_size,
+                      .size = made->pack_size,
+                      .desc = source->desc};
     return sn_read_pack(&pack, scene, error);
 }
 

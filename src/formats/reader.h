@@ -12,12 +12,13 @@ typedef struct sn_source {
     const char *path;
     const uint8_t *bytes; /* not ended by a zero, and valid only during the call */
     size_t size;
-    const sn_import_desc *desc; /* never NULL, and its memory limit is never 0 */
+    const sn_import_desc *desc;           /* never NULL, and its memory limit is never 0 */
+    struct sn_recipe_files *recipe_files; /* set if a recipe names this file */
 } sn_source;
 
 typedef bool sn_reader_fn(const sn_source *source, sn_scene *scene, sn_error *error);
 
-sn_reader_fn sn_read_gltf, sn_read_pack, sn_read_with_assimp;
+sn_reader_fn sn_read_gltf, sn_read_pack, sn_read_recipe, sn_read_with_assimp;
 
 /* Fails, listing the endings that are known. */
 sn_reader_fn sn_refuse_ending;
@@ -33,6 +34,9 @@ static inline void sn_zero_non_finite(float *values, size_t count) {
 
 /* Reads until `size` bytes or the end. Gives how many, or -1 with errno set. */
 ptrdiff_t sn_read_fully(int file, void *bytes, size_t size);
+
+/* sn_import of source->path. */
+sn_scene *sn_import_source(const sn_source *source, sn_error *error);
 
 bool sn_check_file_size(uint64_t size, sn_error *error);
 bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error);
