@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "depfile.h"
 
 #include <stdio.h>
 
@@ -15,6 +16,7 @@ static int build(const cli_args *args, const sn_scene *scene, sn_build_desc desc
     const char *output = cli_value(args, "-o");
     sn_pack *pack = sn_pack_open(bytes.data, bytes.size, NULL, &error);
     int status = pack ? CLI_DONE : cli_fail_in_file(args, &error);
+    if (status == CLI_DONE) status = cli_write_depfile(args, scene);
     if (status == CLI_DONE && !sn_write_file(output, bytes.data, bytes.size, &error)) status = cli_fail(&error);
     if (status == CLI_DONE) printf("Wrote %s: %zu bytes\n", output, bytes.size);
     sn_pack_close(pack);
@@ -39,6 +41,7 @@ static const cli_option options[] = {
     {"--precision", "LENGTH", "The largest error allowed; 0.1mm by default."},
     {"--shell", "LENGTH", "How far from each node error is measured; 3cm by default."},
     {"--exact", NULL, "Keeps the source's keys instead of compressing them."},
+    {"--depfile", "OUT.d", "Also writes the files that were read, as a rule for Make or Ninja."},
     {0},
 };
 

@@ -11,9 +11,9 @@ static const struct {
     const char *ending;
     sn_reader_fn *read;
 } readers[] = {
-    {".gltf", sn_read_gltf},       {".glb", sn_read_gltf},        {".vrm", sn_read_gltf},
-    {".vrma", sn_read_gltf},       {".bvh", sn_read_bvh},         {".fbx", sn_read_fbx},
-    {".dae", sn_read_with_assimp}, {".x3d", sn_read_with_assimp}, {".sinew", sn_read_pack},
+    {".gltf", sn_read_gltf},  {".glb", sn_read_gltf},    {".vrm", sn_read_gltf},        {".vrma", sn_read_gltf},
+    {".bvh", sn_read_bvh},    {".fbx", sn_read_fbx},     {".dae", sn_read_with_assimp}, {".x3d", sn_read_with_assimp},
+    {".sinew", sn_read_pack}, {".json", sn_read_recipe},
 };
 
 /* What failed downloads and slips of the hand leave under a model's name. */

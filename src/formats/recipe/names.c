@@ -1,5 +1,5 @@
 /* Names in a recipe that refer to the scene's nodes and clips. */
-#include "formats/recipe/recipe.h"
+#include "formats/recipe/assembly.h"
 
 #include "sinew/assemble.h"
 
@@ -7,6 +7,11 @@ const sn_skeleton *sn_recipe_skeleton(sn_field field) {
     sn_recipe *recipe = field.recipe;
     if (!recipe->skeleton && !recipe->failed) recipe->skeleton = sn_scene_skeleton(recipe->scene, recipe->error);
     return sn_field_check(field, recipe->skeleton) ? recipe->skeleton : NULL;
+}
+
+void sn_recipe_forget_skeleton(sn_recipe *recipe) {
+    sn_skeleton_destroy(recipe->skeleton);
+    recipe->skeleton = NULL;
 }
 
 static int32_t find_node(sn_field field, const char *name) {
@@ -38,7 +43,7 @@ const sn_mask_entry *sn_field_mask(sn_field field, uint32_t *count) {
     *count = 0;
     if (!sn_field_given(field)) return NULL;
     bool weighted = json_is_object(field.json);
-    uint32_t given = sn_field_member_count(weighted ? field : (sn_field){.recipe = field.recipe});
+    uint32_t given = weighted ? sn_field_member_count(field) : 0;
     if (!weighted) sn_field_texts(field, &given);
     if (!given) sn_field_fail(field, "the mask names no node");
     sn_mask_entry *entries = sn_field_alloc(field, given, sizeof *entries);

@@ -1,0 +1,29 @@
+/* What the sections that take from other files share. */
+#ifndef SN_FORMATS_RECIPE_ASSEMBLY_H
+#define SN_FORMATS_RECIPE_ASSEMBLY_H
+
+#include "formats/recipe/recipe.h"
+
+/* The files that a recipe and the recipes below it name. */
+typedef struct sn_recipe_files {
+    sn_scene *owner; /* the outermost recipe's scene, which adopts all the others */
+    struct sn_recipe_file *last;
+    uint32_t depth;
+} sn_recipe_files;
+
+/* For an entry that is an object of `keys`, or just the path that its "file" would be. Gives the path's field. A bare
+ * path leaves `entry` absent, so that its other keys read as their defaults. */
+sn_field sn_field_path_or_keys(sn_field *entry, const char *const *keys);
+
+/* After adding nodes. */
+void sn_recipe_forget_skeleton(sn_recipe *recipe);
+
+sn_section_fn sn_recipe_remove_own, sn_recipe_remove_attached;
+
+/* Indexed by sn_channel. */
+extern const char *const sn_channel_words[];
+
+/* Lays a clip's `tracks` over the clip. */
+void sn_recipe_tracks(sn_field tracks, sn_clip_desc *clip);
+
+#endif

@@ -1,0 +1,189 @@
+/* The `clips` section. An entry starts from a clip or from nothing, and is then filtered, keyed and trimmed. */
+#include "formats/recipe/assembly.h"
+
+#include "clip/clip.h"
+#include "sinew/assemble.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DEEPEST_CLIP = 64, NAMES_IN_A_WARNING = 5 };
+
+typedef struct clip_entry {
+    sn_field field;
+    enum { UNREAD, READING, READ } state;
+    sn_clip_desc clip;
+} clip_entry;
+
+typedef struct clip_entries {
+    clip_entry *items;
+    uint32_t count;
+    uint32_t depth;
+} clip_entries;
+
+static void read_entry(clip_entries *entries, clip_entry *entry);
+
+/* Without a `clip`: the one of the entry's name, or the only one that moves anything. */
+static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, const sn_scene *file, const char *name) {
+    sn_error *error = entry.recipe->error;
+    sn_field named = sn_field_get(entry, "clip");
+    if (named.json) name = sn_field_text(named);
+    if (!name) return NULL;
+    int32_t index = sn_scene_find_clip(file, name, error);
+    uint32_t moving = 0;
+    for (uint32_t i = 0; index == SN_NONE && !named.json && i < file->clip_count; i++)
+        moving += file->clips[i].track_count > 0;
+    for (uint32_t i = 0; moving == 1 && i < file->clip_count; i++)
+        if (file->clips[i].track_count) index = (int32_t)i;
+    if (index != SN_NONE) return &file->clips[index];
+
+    if (!file->clip_count) sn_error_set(error, SN_ERROR_NAME, "the file has no clips");
+    if (moving) sn_error_prefix(error, "it has %u clips, so choose one with 'clip'", moving);
+    sn_field_check(named.json ? named : path, SN_FAIL_AT(error, "%s", json_string_value(path.json)));
+    return NULL;
+}
+
+/* The model's clip of that name, or else another entry, wherever that is written. */
+static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entry *asking, sn_field place,
+                                          const char *name) {
+    if (!name) return NULL;
+    const sn_scene *model = place.recipe->model;
+    int32_t index = model ? sn_scene_find_clip(model, name, NULL) : SN_NONE;
+    if (index != SN_NONE) return &model->clips[index];
+    for (clip_entry *other = entries->items; other < entries->items + entries->count; other++) {
+        if (other == asking || strcmp(other->field.key, name) != 0) continue;
+        if (other->state == READING) sn_field_fail(place, "clip '%.200s' is made from itself", name);
+        if (entries->depth == DEEPEST_CLIP)
+            sn_field_fail(place, "clips are made from others more than %d deep", DEEPEST_CLIP);
+        read_entry(entries, other);
+        return sn_field_ok(place) ? &other->clip : NULL;
+    }
+    sn_nearest nearest = {.wanted = name};
+    for (uint32_t i = 0; model && i < model->clip_count; i++) sn_nearest_offer(&nearest, model->clips[i].name);
+    for (uint32_t i = 0; i < entries->count; i++)
+        if (&entries->items[i] != asking) sn_nearest_offer(&nearest, entries->items[i].field.key);
+    sn_field_check(place, sn_nearest_fail(&nearest, "clip", place.recipe->error));
+    return NULL;
+}
+
+typedef struct unmatched_names {
+    char text[NAMES_IN_A_WARNING * 72];
+    uint32_t count;
+} unmatched_names;
+
+static void note_unmatched(void *user, const char *node, const char *morph) {
+    unmatched_names *names = user;
+    size_t length = strlen(names->text);
+    if (names->count++ < NAMES_IN_A_WARNING)
+        snprintf(names->text + length, sizeof names->text - length, "%s'%.60s'", length ? ", " : "",
+                 morph ? morph : node);
+}
+
+static unsigned read_channels(sn_field field) {
+    uint32_t count;
+    if (sn_field_texts(field, &count) && !count) sn_field_fail(field, "the list names no channel");
+    unsigned channels = 0;
+    for (uint32_t i = 0; i < count; i++)
+        channels |= sn_channel_bit(sn_field_choice(sn_field_text_at(field, i), sn_channel_words, 0));
+    return channels;
+}
+
+/* Brings a clip on the nodes of `from` onto the scene's, and filters it. */
+static void bind(sn_field entry, sn_field place, const sn_scene *from, sn_clip_desc *clip) {
+    sn_recipe *recipe = entry.recipe;
+    unmatched_names unmatched = {0};
+    sn_bind_desc desc = {read_channels(sn_field_get(entry, "channels")), NULL, note_unmatched, &unmatched};
+    uint32_t count;
+    const sn_mask_entry *nodes = sn_field_mask(sn_field_get(entry, "mask"), &count);
+    if (!sn_field_ok(entry) || (from == recipe->scene && !desc.channels && !nodes)) return;
+    sn_mask *mask = nodes ? sn_mask_from_entries(sn_recipe_skeleton(entry), nodes, count, recipe->error) : NULL;
+    desc.mask = mask;
+    sn_field_check(place, (mask || !nodes) && sn_scene_bind_clip(recipe->scene, from, clip, &desc, recipe->error));
+    sn_mask_destroy(mask);
+    if (unmatched.count > NAMES_IN_A_WARNING)
+        sn_field_warn(place, "the model lacks %s and %u more that the clip moves", unmatched.text,
+                      unmatched.count - NAMES_IN_A_WARNING);
+    else if (unmatched.count)
+        sn_field_warn(place, "the model lacks %s, which the clip moves", unmatched.text);
+}
+
+static const sn_event *read_events(sn_field list, uint32_t *count) {
+    *count = sn_field_count(list);
+    sn_event *events = sn_field_alloc(list, *count, sizeof *events);
+    for (uint32_t i = 0; events && i < *count; i++) {
+        sn_field event = sn_field_at(list, i);
+        sn_field_keys(event, SN_WORDS("time", "name"));
+        events[i].time = sn_field_between(sn_field_need(event, "time"), 0, INFINITY, 0);
+        events[i].name = sn_field_text(sn_field_need(event, "name"));
+    }
+    return events;
+}
+
+static sn_loop read_loop(sn_field field, sn_loop fallback) {
+    if (json_is_boolean(field.json)) return json_is_true(field.json) ? SN_LOOP_REPEAT : SN_LOOP_ONCE;
+    return sn_field_choice(field, SN_WORDS("loop", "once", "ping-pong"), (int)fallback);
+}
+
+static void apply_settings(sn_field entry, sn_clip_desc *clip) {
+    sn_clip_settings settings = {0};
+    settings.from = sn_field_between(sn_field_get(entry, "from"), 0, INFINITY, 0);
+    settings.to = sn_field_positive(sn_field_get(entry, "to"), 0);
+    settings.duration = sn_field_positive(sn_field_get(entry, "duration"), 0);
+    settings.additive =
+        SN_ADDITIVE_FIRST + sn_field_choice(sn_field_get(entry, "additive"), SN_WORDS("first", "rest"), -1);
+    settings.events = read_events(sn_field_get(entry, "events"), &settings.event_count);
+    clip->loop = read_loop(sn_field_get(entry, "loop"), clip->loop);
+    if (sn_field_given(entry))
+        sn_field_check(entry, sn_scene_derive_clip(entry.recipe->scene, clip, &settings, entry.recipe->error));
+}
+
+static void make_clip(clip_entries *entries, clip_entry *made) {
+    sn_field entry = made->field;
+    sn_field path = sn_field_path_or_keys(&entry, SN_WORDS("file", "scale", "clip", "channels", "mask", "tracks",
+                                                           "from", "to", "duration", "loop", "additive", "events"));
+    sn_field named = sn_field_get(entry, "clip");
+    sn_field scale = sn_field_get(entry, "scale");
+    sn_field tracks = sn_field_get(entry, "tracks");
+    const char *name = sn_field_key(made->field);
+    if (scale.json && !path.json) sn_field_fail(scale, "this needs a 'file'");
+
+    const sn_scene *from = path.json ? sn_field_file(path, scale) : entry.recipe->scene;
+    const sn_clip_desc *start = NULL;
+    if (!sn_field_ok(entry)) return;
+    if (path.json)
+        start = clip_of_file(entry, path, from, name);
+    else if (named.json)
+        start = clip_of_recipe(entries, made, named, sn_field_text(named));
+    else if (!tracks.json)
+        start = clip_of_recipe(entries, made, entry, name);
+
+    sn_clip_desc *clip = &made->clip;
+    if (start) *clip = *start;
+    bind(entry, made->field, from, clip);
+    clip->name = name;
+    sn_recipe_tracks(tracks, clip);
+    apply_settings(entry, clip);
+}
+
+static void read_entry(clip_entries *entries, clip_entry *entry) {
+    if (entry->state != UNREAD || !sn_field_ok(entry->field)) return;
+    entry->state = READING;
+    entries->depth++;
+    make_clip(entries, entry);
+    entries->depth--;
+    entry->state = READ;
+}
+
+void sn_recipe_clips(sn_field section) {
+    clip_entries entries = {.count = sn_field_member_count(section)};
+    entries.items = sn_field_alloc(section, entries.count, sizeof *entries.items);
+    if (!entries.items) return;
+    for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry))
+        entries.items[entry.index].field = entry;
+    for (clip_entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        read_entry(&entries, entry);
+        if (!sn_field_ok(section)) return;
+        sn_field_check(entry->field, sn_scene_put_clip(section.recipe->scene, &entry->clip, section.recipe->error));
+    }
+}
