@@ -17,7 +17,8 @@ static sn_quat aim_turn(aim_ray ray, sn_vec3 target, sn_vec3 up) {
     if (beyond > 0) sighted = vec3_add(ray.origin, vec3_scale(ray.direction, sqrtf(along * along + beyond) - along));
     sighted = vec3_normalize_or(sighted, ray.direction);
     target = vec3_normalize_or(target, sighted);
-    sn_quat pan = ik_twist(vec3_normalize_or(up, (sn_vec3){0, 0, 0}), sighted, target);
+    up = vec3_normalize_or(up, (sn_vec3){0, 0, 0});
+    sn_quat pan = ik_is_zero(up) ? quat_identity() : ik_twist(up, sighted, target);
     return quat_mul(ik_swing(quat_rotate(pan, sighted), target), pan);
 }
 

@@ -46,6 +46,19 @@ static void chain_arch(chain_bones *bones, sn_vec3 target) {
     }
 }
 
+/* Near full reach, dragging changes the span very slowly. But there the slack goes with the square of the bulge. */
+static void chain_fit_bulge(chain_bones *bones, sn_vec3 target) {
+    sn_vec3 *points = bones->points;
+    sn_vec3 span = vec3_sub(points[bones->count], points[0]);
+    float slack = bones->length - vec3_length(span);
+    float wanted = bones->length - vec3_distance(target, points[0]);
+    if (!(slack > 0 && wanted < 0.1F * bones->length)) return;
+    float growth = sqrtf(clamp(wanted / slack, 0.25F, 4)) - 1;
+    sn_vec3 axis = vec3_normalize_or(span, (sn_vec3){0, 0, 0});
+    for (uint32_t i = 1; i < bones->count; i++)
+        points[i] = vec3_add(points[i], vec3_scale(ik_across(vec3_sub(points[i], points[0]), axis), growth));
+}
+
 static void chain_stretch(chain_bones *bones, sn_vec3 target) {
     sn_vec3 *points = bones->points;
     sn_vec3 direction = vec3_normalize_or(vec3_sub(target, points[0]), (sn_vec3){0, 1, 0});
@@ -77,6 +90,7 @@ bool sn_ik_chain(sn_pose *pose, const sn_chain *chain, float weight) {
         uint32_t tries = chain->iterations == 0 ? 48 : chain->iterations < 1024 ? chain->iterations : 1024;
         chain_arch(&bones, chain->target);
         do {
+            chain_fit_bulge(&bones, chain->target);
             chain_drag(&bones, chain->target, false);
             chain_drag(&bones, root, true);
         } while (--tries > 0 && vec3_distance(*end, chain->target) > tolerance);

@@ -94,6 +94,7 @@ static void spring_substep(const spring_scene *scene, spring_mass *masses, float
     const sn_vec3 *goals = scene->path->points;
     sn_vec3 parent_goal = {0, 0, 0};
     sn_vec3 parent = {0, 0, 0};
+    sn_vec3 straying = {0, 0, 0}; /* the parent's velocity, less its goal's */
     for (uint32_t i = 1; i <= scene->path->count; i++) {
         spring_mass *mass = &masses[i];
         spring_swing(scene, i, mass, step);
@@ -101,16 +102,19 @@ static void spring_substep(const spring_scene *scene, spring_mass *masses, float
         sn_vec3 loose = vec3_add(goal, mass->offset);
         sn_vec3 bone = vec3_sub(goal, parent_goal);
         sn_vec3 animated = vec3_normalize_or(bone, (sn_vec3){0, 1, 0});
+        sn_vec3 wanted = vec3_normalize_or(vec3_sub(loose, parent), animated);
         sn_vec3 direction = vec3_normalize_or(vec3_sub(spring_push_out(scene, loose), parent), animated);
         direction = sn_ik_limit_direction(direction, animated, scene->spring->limit);
         parent = vec3_add(parent, vec3_scale(direction, vec3_length(bone)));
         parent_goal = goal;
         mass->offset = vec3_sub(parent, goal);
 
-        /* What held the mass back also stops its movement that way. */
-        sn_vec3 held = vec3_normalize_or(vec3_sub(parent, loose), (sn_vec3){0, 0, 0});
-        float against = vec3_dot(vec3_sub(mass->velocity, scene->speeds[i]), held);
-        if (against < 0) mass->velocity = vec3_sub(mass->velocity, vec3_scale(held, against));
+        /* A bone does not stretch, and what holds it back also stops it. */
+        sn_vec3 own = vec3_sub(mass->velocity, scene->speeds[i]);
+        sn_vec3 held = vec3_normalize_or(vec3_sub(direction, wanted), (sn_vec3){0, 0, 0});
+        if (vec3_dot(own, held) < 0) own = ik_across(own, held);
+        straying = vec3_add(straying, ik_across(vec3_sub(own, straying), direction));
+        mass->velocity = vec3_add(scene->speeds[i], straying);
     }
 }
 
