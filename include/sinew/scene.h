@@ -9,6 +9,17 @@
 extern "C" {
 #endif
 
+typedef struct sn_joint_names {
+    const char *source, *target;
+} sn_joint_names;
+
+/* The map that a clip was retargeted with. */
+typedef struct sn_retarget_note {
+    const char *clip;
+    const sn_joint_names *pairs;
+    uint32_t pair_count;
+} sn_retarget_note;
+
 typedef struct sn_scene {
     sn_model model;
     sn_clip_desc *clips;
@@ -19,6 +30,8 @@ typedef struct sn_scene {
     uint32_t warning_count;
     const char **inputs; /* every file that was read */
     uint32_t input_count;
+    sn_retarget_note *retargets; /* packs do not keep these */
+    uint32_t retarget_count;
 } sn_scene;
 
 sn_scene *sn_scene_create(const sn_allocator *allocator, sn_error *error);

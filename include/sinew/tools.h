@@ -7,6 +7,7 @@
 #include "export.h"
 #include "import.h"
 #include "scene.h"
+#include "scene_retarget.h"
 #include "sinew.h"
 
 #endif

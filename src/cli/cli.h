@@ -85,6 +85,9 @@ extern const cli_option cli_input_options[];
 int cli_import(const cli_args *args, sn_scene **scene);
 int cli_open(const cli_args *args, sn_pack **pack);
 
+/* Also gives the scene that the pack was built from, if there was one. Destroy it whatever the status. */
+int cli_open_with_scene(const cli_args *args, sn_pack **pack, sn_scene **scene);
+
 /* Whether a path ends so, in any case. */
 bool cli_has_ending(const char *path, const char *ending);
 

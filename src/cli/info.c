@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "info_maps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,11 +58,12 @@ static void describe_clips(json_t *report, const sn_pack *pack) {
     }
 }
 
-static int print_json(const sn_pack *pack) {
+static int print_json(const sn_pack *pack, const sn_scene *scene) {
     json_t *report = json_object();
     if (!report) return cli_out_of_memory();
     describe_model(report, sn_pack_model(pack));
     describe_clips(report, pack);
+    cli_describe_maps(report, sn_pack_skeleton(pack), scene);
     json_dumpf(report, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
     json_decref(report);
@@ -127,17 +129,20 @@ static void print_clips(const sn_pack *pack) {
     }
 }
 
-static int print_text(const sn_pack *pack) {
+static int print_text(const sn_pack *pack, const sn_scene *scene) {
     int status = print_tree(sn_pack_model(pack));
     print_meshes(sn_pack_model(pack));
     print_clips(pack);
+    cli_print_maps(sn_pack_skeleton(pack), scene);
     return status;
 }
 
 static int run(const cli_args *args) {
     sn_pack *pack;
-    int status = cli_open(args, &pack);
-    if (status == CLI_DONE) status = cli_has(args, "--json") ? print_json(pack) : print_text(pack);
+    sn_scene *scene;
+    int status = cli_open_with_scene(args, &pack, &scene);
+    if (status == CLI_DONE) status = cli_has(args, "--json") ? print_json(pack, scene) : print_text(pack, scene);
+    sn_scene_destroy(scene);
     sn_pack_close(pack);
     return status;
 }

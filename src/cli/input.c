@@ -49,18 +49,24 @@ int cli_import(const cli_args *args, sn_scene **scene) {
     return status;
 }
 
-int cli_open(const cli_args *args, sn_pack **pack) {
+int cli_open_with_scene(const cli_args *args, sn_pack **pack, sn_scene **scene) {
     *pack = NULL;
+    *scene = NULL;
     sn_error error;
     if (cli_has_ending(args->file, ".sinew") && !cli_has(args, "--scale")) {
         if (refuse_overwriting(args, args->file) != CLI_DONE) return CLI_BAD_USAGE;
         *pack = sn_pack_load(args->file, NULL, &error);
         return *pack ? CLI_DONE : cli_fail(&error);
     }
-    sn_scene *scene;
-    int status = cli_import(args, &scene);
+    int status = cli_import(args, scene);
     if (status != CLI_DONE) return status;
-    *pack = sn_build_and_open(scene, &(sn_build_desc){.exact = true}, NULL, &error);
-    sn_scene_destroy(scene);
+    *pack = sn_build_and_open(*scene, &(sn_build_desc){.exact = true}, NULL, &error);
     return *pack ? CLI_DONE : cli_fail_in_file(args, &error);
+}
+
+int cli_open(const cli_args *args, sn_pack **pack) {
+    sn_scene *scene;
+    int status = cli_open_with_scene(args, pack, &scene);
+    sn_scene_destroy(scene);
+    return status;
 }

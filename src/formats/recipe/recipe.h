@@ -106,6 +106,10 @@ typedef void sn_section_fn(sn_field section);
 
 sn_section_fn sn_recipe_model, sn_recipe_nodes, sn_recipe_attach, sn_recipe_remove, sn_recipe_clips;
 
+/* A clip's `retarget` and `mirror`. The first brings a clip on the nodes of `from` onto the scene's, if it is given. */
+bool sn_recipe_retarget(sn_field field, const sn_scene *from, sn_clip_desc *clip);
+void sn_recipe_mirror(sn_field field, sn_clip_desc *clip);
+
 /* Reads a recipe that is one of `files`. */
 bool sn_recipe_read_among(struct sn_recipe_files *files, const sn_source *source, sn_scene *scene, sn_error *error);
 

@@ -1,0 +1,71 @@
+/* Measures how two humanoids' legs differ once the source is scaled to the target. */
+#include "rig/retarget/plan.h"
+
+static void legs_put(sn_lanes3 lanes, int side, sn_vec3 v) {
+    lanes[0][side] = v.x;
+    lanes[1][side] = v.y;
+    lanes[2][side] = v.z;
+}
+
+/* From between the hip joints to one of them, in the hips' frame. */
+static sn_vec3 legs_hip(const sn_figure *figure, int side) {
+    sn_vec3 offset =
+        vec3_sub(sn_figure_bone(figure, SN_ROLE_UPPER_LEG, side)->at, sn_figure_between(figure, SN_ROLE_UPPER_LEG));
+    return sn_unrotate(sn_figure_bone(figure, SN_ROLE_HIPS, 0)->frame, offset);
+}
+
+static void legs_find_balls(sn_retarget *retarget, const sn_figure figures[2], int side) {
+    for (int i = 0; i < 2; i++) {
+        const sn_figure *figure = &figures[i];
+        sn_mat4 inverse = sn_pose_node_matrix(figure->reference, figure->humanoid.nodes[sn_sided(SN_ROLE_FOOT, side)]);
+        inverse = mat4_inverse(&inverse);
+        sn_vec3 ball = quat_rotate(sn_figure_bone(figure, SN_ROLE_FOOT, side)->frame, figure->ball[side]);
+        retarget->balls[i][side] = mat4_direction(&inverse, ball);
+    }
+    retarget->sole_levels[0][side] = figures[1].ankle_level[side];
+    retarget->sole_levels[1][side] = figures[1].ankle_level[side] + figures[1].ball[side].y;
+}
+
+/* Returns the sum of the differences. */
+static float legs_measure(sn_retarget *retarget, const sn_figure figures[2], int side) {
+    const sn_figure *source = &figures[0];
+    const sn_figure *target = &figures[1];
+    sn_retarget_legs *legs = &retarget->legs;
+    float scale = retarget->info.scale;
+
+    sn_vec3 hip_gap = vec3_sub(vec3_scale(legs_hip(source, side), scale), legs_hip(target, side));
+    legs_put(legs->hip_gap, side, quat_rotate(sn_bone_frame(sn_figure_bone(source, SN_ROLE_HIPS, 0)), hip_gap));
+    legs->spread[side] = -hip_gap.x;
+
+    sn_quat thigh = sn_bone_frame(sn_figure_bone(source, SN_ROLE_UPPER_LEG, side));
+    sn_quat shin = sn_bone_frame(sn_figure_bone(source, SN_ROLE_LOWER_LEG, side));
+    legs_put(legs->upper, side, quat_rotate(thigh, (sn_vec3){0, -1, 0}));
+    legs_put(legs->hinge, side, quat_rotate(thigh, (sn_vec3){1, 0, 0}));
+    legs_put(legs->lower, side, quat_rotate(shin, (sn_vec3){0, -1, 0}));
+    sn_quat sole = sn_bone_frame(sn_figure_bone(source, SN_ROLE_FOOT, side));
+    legs_put(legs->sole, side, quat_vector(sole));
+    legs->sole[3][side] = sole.w;
+
+    for (int i = 0; i < 4; i++)
+        legs->lengths[i][side] =
+            (i < 2 ? scale : 1) * vec3_distance(sn_figure_bone(&figures[i / 2], SN_ROLE_UPPER_LEG + i % 2, side)->at,
+                                                sn_figure_bone(&figures[i / 2], SN_ROLE_LOWER_LEG + i % 2, side)->at);
+
+    /* The hips rise by the mean of both sides' differences. */
+    legs->lift[side] = (target->ankle_level[side] - target->ankle_level[!side] -
+                        scale * (source->ankle_level[side] - source->ankle_level[!side])) /
+                       2;
+    sn_vec3 ball_gap = vec3_sub(vec3_scale(source->ball[side], scale), target->ball[side]);
+    legs_put(legs->ball_gap, side, ball_gap);
+    return vec3_length(hip_gap) + vec3_length(ball_gap) + fabsf(legs->lengths[0][side] - legs->lengths[2][side]) +
+           fabsf(legs->lengths[1][side] - legs->lengths[3][side]);
+}
+
+bool sn_retarget_measure_legs(sn_retarget *retarget, const sn_figure figures[2]) {
+    float difference = 0;
+    for (int side = SN_LEFT; side <= SN_RIGHT; side++) {
+        legs_find_balls(retarget, figures, side);
+        difference += legs_measure(retarget, figures, side);
+    }
+    return difference > 1e-3F * figures[1].leg_length;
+}
