@@ -140,8 +140,9 @@ static void apply_settings(sn_field entry, sn_clip_desc *clip) {
 
 static void make_clip(clip_entries *entries, clip_entry *made) {
     sn_field entry = made->field;
-    sn_field path = sn_field_path_or_keys(&entry, SN_WORDS("file", "scale", "clip", "channels", "mask", "tracks",
-                                                           "from", "to", "duration", "loop", "additive", "events"));
+    sn_field path =
+        sn_field_path_or_keys(&entry, SN_WORDS("file", "scale", "clip", "channels", "mask", "tracks", "from", "to",
+                                               "duration", "loop", "additive", "events", "retarget", "mirror"));
     sn_field named = sn_field_get(entry, "clip");
     sn_field scale = sn_field_get(entry, "scale");
     sn_field tracks = sn_field_get(entry, "tracks");
@@ -160,9 +161,11 @@ static void make_clip(clip_entries *entries, clip_entry *made) {
 
     sn_clip_desc *clip = &made->clip;
     if (start) *clip = *start;
-    bind(entry, made->field, from, clip);
     clip->name = name;
+    if (sn_recipe_retarget(sn_field_get(entry, "retarget"), from, clip)) from = entry.recipe->scene;
+    bind(entry, made->field, from, clip);
     sn_recipe_tracks(tracks, clip);
+    sn_recipe_mirror(sn_field_get(entry, "mirror"), clip);
     apply_settings(entry, clip);
 }
 
