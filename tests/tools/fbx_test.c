@@ -132,6 +132,42 @@ static void skins_with_many_joints_and_with_none(void **state) {
     sn_scene_destroy(scene);
 }
 
+static void takes_the_exported_pose_out_of_normals(void **state) {
+    (void)state;
+    static const char *const normals[] = {"0,0,1", "1,0,0"}; /* as bound, and as posed */
+    for (int i = 0; i < 2; i++) {
+        fbx_draft draft = {0};
+        draft_text body = {.size = 0};
+        draft_print(&body,
+                    ONE_QUAD "LayerElementNormal: 0 {\n" MAPPED("AllSame", "Direct") ARRAY("Normals", "%s") "}\n",
+                    normals[i]);
+        int skin = draft_object(&draft, "Deformer", "", "Skin",
+                                add_mesh(&draft, draft_model(&draft, "flag", 0, ""), body.bytes), "");
+        int cluster = draft_object(&draft, "Deformer", "", "Cluster", skin,
+                                   ARRAY("Indexes", "0,1,2,3") ARRAY("Weights", "1,1,1,1") ARRAY("Transform", IDENTITY)
+                                       ARRAY("TransformLink", IDENTITY));
+        draft_connect(&draft, draft_model(&draft, "pole", 0, P("Lcl Rotation", "0,90,0")), cluster, NULL);
+        sn_scene *scene = draft_import(&draft, DRAFT_ASCII);
+        assert_vec3_near(vec3_load(scene->model.geometries[0].normals), VEC3(0, 0, 1), 1e-6);
+        sn_scene_destroy(scene);
+    }
+}
+
+static void reads_shapes_that_are_properties_of_the_mesh(void **state) {
+    (void)state;
+    fbx_draft draft = {0};
+    int mesh = add_mesh(&draft, draft_model(&draft, "lid", 0, P("Visibility", "0")),
+                        PROPERTIES(P("Dent", "25")) ONE_QUAD "Shape: \"Dent\" {\n" ARRAY("Indexes", "1")
+                            ARRAY("Vertices", "0,0,1") "}\n");
+    draft_curve(&draft, draft_animate(&draft, draft_take(&draft, "dent", 0, 1), mesh, "Dent"), "d|Dent",
+                KEYS(KEY(0, 75)), "");
+    sn_scene *scene = draft_import(&draft, DRAFT_ASCII);
+    assert_near(scene->model.morphs[0].rest, 0.25, 0);
+    assert_near(scene->clips[0].tracks[0].values[0], 0.75, 0);
+    assert_contains(scene->warnings[0], "'lid' is hidden");
+    sn_scene_destroy(scene);
+}
+
 static void draft_face(fbx_draft *draft) {
     int model = draft_model(draft, "face", 0, P("RotationPivot", "1,0,0"));
     int mesh = add_mesh(draft, model, ONE_QUAD);
@@ -285,6 +321,8 @@ int main(void) {
         cmocka_unit_test(splits_by_material_and_at_seams),
         cmocka_unit_test(cuts_concave_polygons_and_shares_instances),
         cmocka_unit_test(skins_with_many_joints_and_with_none),
+        cmocka_unit_test(takes_the_exported_pose_out_of_normals),
+        cmocka_unit_test(reads_shapes_that_are_properties_of_the_mesh),
         cmocka_unit_test(passes_through_in_between_shapes),
         cmocka_unit_test(finds_embedded_images_and_warns_of_missing_ones),
         cmocka_unit_test(reads_version_6),

@@ -38,8 +38,8 @@ typedef struct fbx_node {
     sn_dmat4 geometry_to_node; /* in the file's units */
     sn_dmat4 rest_matrix;      /* in the scene's terms, as if all inherited by matrix */
     const struct fbx_space *space;
-    double unit;                  /* metres in one unit of the node's children and meshes */
-    struct fbx_channel *channels; /* the blend shapes that are its own properties, before version 7 */
+    double unit;    /* metres in one unit of the node's children and meshes */
+    bool is_hidden; /* itself, or with its parent */
 
     /* A node that does not inherit by matrix has as its scale its own times the whole scale of `scale_source`. */
     fbx_inheritance inheritance;
@@ -68,7 +68,7 @@ typedef struct fbx_channel {
     fbx_property percent;
     fbx_shape *shapes; /* by rising `full_at` */
     uint32_t shape_count;
-    struct fbx_channel *next; /* of its node */
+    struct fbx_channel *next; /* of its object */
 } fbx_channel;
 
 typedef struct fbx_morph {

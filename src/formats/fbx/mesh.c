@@ -88,7 +88,8 @@ static bool add_geometries(fbx_mesh *mesh, uint32_t slot_count) {
     if (!mesh->corner_count) return true;
     if (!sn_fbx_read_skin(mesh) || !sn_fbx_make_pieces(mesh, slot_count)) return false;
     if (!mesh->piece_count) return true;
-    if (!sn_fbx_add_morphs(mesh) || !sn_fbx_add_targets(mesh, first_morph)) return false;
+    if (!sn_fbx_unpose_normals(mesh) || !sn_fbx_add_morphs(mesh) || !sn_fbx_add_targets(mesh, first_morph))
+        return false;
     for (uint32_t i = 0; i < mesh->piece_count; i++) {
         sn_geometry *geometry = sn_scene_add_geometry(scene, mesh->document->error);
         if (!geometry) return false;
@@ -104,7 +105,7 @@ static bool can_share(const made_mesh *made, const fbx_mesh *mesh, uint32_t slot
     return true;
 }
 
-static bool read_mesh(fbx_file *file, fbx_node *node, const fbx_object *object, void **remembered) {
+static bool read_mesh(fbx_file *file, fbx_node *node, fbx_object *object, void **remembered) {
     fbx_document *document = &file->document;
     fbx_mesh mesh = {file, document, node, object, fbx_scaled(node->geometry_to_node, node->unit), .skin = SN_NONE};
     object_list materials;
@@ -125,13 +126,13 @@ static bool read_mesh(fbx_file *file, fbx_node *node, const fbx_object *object, 
 }
 
 /* Before version 7 a Model holds its own mesh, and instances name that of an earlier one. */
-static const fbx_object *model_with_mesh(fbx_file *file, const fbx_node *node) {
+static fbx_object *model_with_mesh(fbx_file *file, const fbx_node *node) {
     fbx_document *document = &file->document;
     if (sn_fbx_child(node->object->record, "Vertices")) return node->object;
     fbx_text wanted = sn_fbx_child_value(document, node->object->record, "NodeAttributeName").text;
     if (!wanted.size || !fbx_is(node->object->subtype, "Mesh")) return NULL;
     for (uint32_t i = 0; i < file->node_count; i++) {
-        const fbx_object *other = file->nodes[i].object;
+        fbx_object *other = file->nodes[i].object;
         document->steps_left -= 16;
         if (fbx_same(sn_fbx_child_value(document, other->record, "NodeAttributeName").text, wanted) &&
             sn_fbx_child(other->record, "Vertices"))
@@ -147,9 +148,13 @@ bool sn_fbx_read_meshes(fbx_file *file) {
         sn_arena_free(&document->passing);
         if (!sn_fbx_spend(document, node->object->record, 1)) return false;
         fbx_object *geometry = sn_fbx_member(document, node->object, FBX_MESH);
-        const fbx_object *object = geometry ? geometry : model_with_mesh(file, node);
+        fbx_object *object = geometry ? geometry : model_with_mesh(file, node);
         void *unshared = NULL;
         if (object && !read_mesh(file, node, object, geometry ? &geometry->made : &unshared)) return false;
+        if (object && node->is_hidden)
+            sn_scene_warn(document->scene,
+                          "'%.*s' is hidden in the file, but is read like any mesh; a recipe can remove it",
+                          FBX_PRINT(node->object->name));
         fbx_text type = node->object->subtype;
         if (fbx_is(type, "NurbsSurface") || fbx_is(type, "Nurb") || fbx_is(type, "TrimNurbsSurface") ||
             fbx_is(type, "Patch"))

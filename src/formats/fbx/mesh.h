@@ -11,13 +11,14 @@ typedef struct fbx_piece {
     uint32_t first_polygon;
     const uint32_t *points; /* of each vertex */
     sn_geometry geometry;
+    float *normals; /* the geometry's */
 } fbx_piece;
 
 typedef struct fbx_mesh {
     fbx_file *file;
     fbx_document *document;
     fbx_node *node;
-    const fbx_object *object; /* the Geometry; before version 7, the Model */
+    fbx_object *object; /* the Geometry; before version 7, the Model */
 
     sn_dmat4 to_scene; /* from the file's points to vertices */
     const double *points;
@@ -54,6 +55,9 @@ typedef struct fbx_corner {
 /* polygon.c: writes count - 2 triangles, as places in the polygon. `corners` is working memory for 2 * count. */
 bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *corners,
                         uint32_t *triangles);
+
+/* normals.c */
+bool sn_fbx_unpose_normals(fbx_mesh *mesh);
 
 /* shapes.c: adds the node's morphs to the scene, and then their targets to the pieces. */
 bool sn_fbx_add_morphs(fbx_mesh *mesh);

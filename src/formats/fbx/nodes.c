@@ -4,7 +4,7 @@
 typedef struct model_values {
     double parts[FBX_PART_COUNT][3];
     double geometric_translation[3], geometric_rotation[3], geometric_scaling[3];
-    double order, rotation_active, space_for_limits_only, inheritance;
+    double order, rotation_active, space_for_limits_only, inheritance, visibility;
 } model_values;
 
 /* The parts come first, in their order. */
@@ -25,6 +25,7 @@ static const fbx_field FIELDS[] = {
     FBX_FIELD("RotationActive", model_values, rotation_active, 1),
     FBX_FIELD("RotationSpaceForLimitOnly", model_values, space_for_limits_only, 1),
     FBX_FIELD("InheritType", model_values, inheritance, 1),
+    FBX_FIELD("Visibility", model_values, visibility, 1),
 };
 
 fbx_property *sn_fbx_animate_node(fbx_node *node, fbx_text name) {
@@ -82,6 +83,7 @@ static bool read_node(fbx_file *file, fbx_object *object, fbx_node *parent, mode
         dvec3_load(values.geometric_translation), sn_fbx_euler(dvec3_load(values.geometric_rotation), SN_EULER_ZYX),
         dvec3_load(values.geometric_scaling)});
     node->unit = unit_of(node, sn_fbx_member(document, object, FBX_MODEL));
+    node->is_hidden = values.visibility == 0 || (parent && parent->is_hidden);
     set_inheritance(node, values.inheritance);
     node->rest_matrix = dmat4_from_transform(sn_fbx_node_rest(node));
     if (parent) node->rest_matrix = dmat4_mul(&parent->rest_matrix, &node->rest_matrix);
@@ -143,6 +145,7 @@ bool sn_fbx_read_nodes(fbx_file *file) {
     model_values defaults = {.parts[FBX_SCALING] = {1, 1, 1},
                              .geometric_scaling = {1, 1, 1},
                              .rotation_active = 1,
+                             .visibility = 1,
                              .inheritance = FBX_INHERIT_MATRIX};
     sn_fbx_properties(document, sn_fbx_template(document, "Model"), FIELDS, SN_COUNT_OF(FIELDS), &defaults);
     for (uint32_t i = 0; i < file->objects.count; i++)

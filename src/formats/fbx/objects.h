@@ -28,9 +28,10 @@ typedef struct fbx_object {
     fbx_kind kind;
     fbx_text name; /* without its class */
     fbx_text subtype;
-    struct fbx_link *members; /* connections to this object, in the file's order */
-    struct fbx_link *owners;  /* and from it */
-    void *made;               /* what the object was read as, by kind; NULL until then */
+    struct fbx_link *members;     /* connections to this object, in the file's order */
+    struct fbx_link *owners;      /* and from it */
+    struct fbx_channel *channels; /* blend shapes that are its own properties, before version 7.2 */
+    void *made;                   /* what the object was read as, by kind; NULL until then */
 } fbx_object;
 
 typedef struct fbx_link {

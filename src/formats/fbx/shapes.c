@@ -111,17 +111,16 @@ static bool add_channel_morphs(const fbx_mesh *mesh, fbx_channel *channel) {
     return sn_fbx_spend(document, channel->record, 1);
 }
 
-/* Before version 7 a mesh holds its shapes, and the Model has a property of each one's name. */
-static bool add_listed_morphs(const fbx_mesh *mesh) {
+/* Before version 7.2 a mesh holds its shapes, and it or its Model has a property of each one's name. */
+static bool read_listed_channels(const fbx_mesh *mesh, fbx_object *owner) {
+    fbx_channel **end = &owner->channels;
     FBX_EACH_CHILD (record, mesh->object->record, "Shape") {
-        fbx_channel *channel = new_channel(mesh->document, record, sn_fbx_first(mesh->document, record).text, 1);
-        if (!channel) return false;
+        fbx_channel *channel = *end = new_channel(mesh->document, record, sn_fbx_first(mesh->document, record).text, 1);
+        if (!channel || !sn_fbx_spend(mesh->document, record, 1)) return false;
         insert_shape(channel, (fbx_shape){record, 100});
         const fbx_field percent = {channel->name, offsetof(fbx_channel, percent.rest), 1};
-        sn_fbx_properties(mesh->document, mesh->node->object->record, &percent, 1, channel);
-        channel->next = mesh->node->channels;
-        mesh->node->channels = channel;
-        if (!add_channel_morphs(mesh, channel)) return false;
+        sn_fbx_properties(mesh->document, owner->record, &percent, 1, channel);
+        end = &channel->next;
     }
     return true;
 }
@@ -134,7 +133,12 @@ bool sn_fbx_add_morphs(fbx_mesh *mesh) {
         }
         if (!sn_fbx_spend(mesh->document, deformer->member->record, 1)) return false;
     }
-    return add_listed_morphs(mesh);
+    if (sn_fbx_member(mesh->document, mesh->object, FBX_BLEND_SHAPE)) return true;
+    fbx_object *owner = mesh->object->kind == FBX_MESH ? mesh->object : mesh->node->object;
+    if (!owner->channels && !read_listed_channels(mesh, owner)) return false;
+    for (fbx_channel *channel = owner->channels; channel; channel = channel->next)
+        if (!add_channel_morphs(mesh, channel)) return false;
+    return true;
 }
 
 typedef struct shape_offsets {

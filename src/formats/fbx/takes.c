@@ -49,10 +49,8 @@ static fbx_property *find_property(take_reader *r, const fbx_object *object, fbx
     if (object->kind == FBX_SHAPE_CHANNEL && fbx_is(name, "DeformPercent"))
         return &((fbx_channel *)object->made)->percent;
     if (object->kind == FBX_LAYER && fbx_is(name, "Weight")) return &((fbx_layer *)object->made)->weight;
-    if (object->kind != FBX_MODEL) return NULL;
-    fbx_node *node = object->made;
-    fbx_property *property = sn_fbx_animate_node(node, name);
-    for (fbx_channel *channel = node->channels; channel && !property;
+    fbx_property *property = object->kind == FBX_MODEL ? sn_fbx_animate_node(object->made, name) : NULL;
+    for (fbx_channel *channel = object->channels; channel && !property;
          channel = channel->next, r->document->steps_left--)
         if (fbx_same(channel->name, name)) property = &channel->percent;
     return property;

@@ -173,7 +173,7 @@ static bool write_shape(const welder *w, fbx_piece *piece) {
         return FBX_INVALID(mesh->document, mesh->object->record, "the mesh's vertices are too large for a float");
     if (!w->normals) return true;
     float *normals = positions + 3 * count;
-    piece->geometry.normals = normals;
+    piece->geometry.normals = piece->normals = normals;
     sn_dmat4 wide = sn_fbx_normal_matrix(mesh);
     sn_mat4 matrix = dmat4_narrow(&wide);
     for (size_t i = 0; i < count; i++) {
