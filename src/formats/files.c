@@ -23,6 +23,12 @@ bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error
     return SN_FAIL(error, SN_ERROR_INVALID, "this is a Git LFS pointer, not the file itself; run `git lfs pull`");
 }
 
+bool sn_check_not_utf16(const sn_source *source, sn_error *error) {
+    if (source->size < 2 || (memcmp(source->bytes, "\xff\xfe", 2) != 0 && memcmp(source->bytes, "\xfe\xff", 2) != 0))
+        return true;
+    return SN_FAIL(error, SN_ERROR_INVALID, "the text is UTF-16; save it as UTF-8");
+}
+
 ptrdiff_t sn_read_fully(int file, void *bytes, size_t size) {
     size_t done = 0;
     while (done < size) {

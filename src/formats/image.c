@@ -57,16 +57,18 @@ bool sn_scene_add_image(sn_scene *scene, const char *name, const uint8_t *bytes,
 bool sn_source_add_image(const sn_source *source, const char *relative, sn_scene *scene, int32_t *index,
                          sn_error *error) {
     *index = SN_NONE;
-    sn_bytes file;
-    sn_error failure;
-    if (!sn_source_read_beside(source, relative, scene, &file, &failure)) {
-        if (failure.status == SN_ERROR_MEMORY) return SN_FAIL(error, failure.status, "%s", failure.message);
-        sn_scene_warn(scene, "a texture is left out: %s", failure.message);
-        return true;
-    }
     const char *name = relative;
     for (const char *c = relative; *c; c++)
         if (*c == '/' || *c == '\\') name = c + 1;
+    sn_bytes file;
+    sn_error failure;
+    bool found = sn_source_read_beside(source, relative, scene, &file, &failure);
+    if (!found && failure.status == SN_ERROR_MEMORY) return SN_FAIL(error, failure.status, "%s", failure.message);
+    /* Models often name a folder of the artist's machine, and come with their textures beside them. */
+    if (!found && (name == relative || !sn_source_read_beside(source, name, scene, &file, NULL))) {
+        sn_scene_warn(scene, "a texture is left out: %s", failure.message);
+        return true;
+    }
     bool added = sn_scene_add_image(scene, name, file.data, file.size, index, error);
     sn_bytes_free(&file);
     return added;

@@ -19,10 +19,7 @@ size_t sn_json_mark_size(const sn_source *source) {
 json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
     const char *text = (const char *)source->bytes;
     size_t size = source->size;
-    if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)) {
-        sn_error_set(error, SN_ERROR_INVALID, "the text is UTF-16; save it as UTF-8");
-        return NULL;
-    }
+    if (!sn_check_not_utf16(source, error)) return NULL;
     text += sn_json_mark_size(source);
     size -= sn_json_mark_size(source);
     if (!fits_in_memory(text, size, source->desc->memory_limit)) {

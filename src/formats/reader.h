@@ -38,6 +38,7 @@ ptrdiff_t sn_read_fully(int file, void *bytes, size_t size);
 /* sn_import of source->path. */
 sn_scene *sn_import_source(const sn_source *source, sn_error *error);
 
+bool sn_check_not_utf16(const sn_source *source, sn_error *error);
 bool sn_check_file_size(uint64_t size, sn_error *error);
 bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error);
 

@@ -40,6 +40,10 @@ bool sn_assimp_add_geometry(assimp_converter *c, const struct aiMesh *from);
 bool sn_assimp_add_skin(assimp_converter *c, const struct aiMesh *from, int32_t node, const sn_geometry *geometry,
                         int32_t *index);
 
-bool sn_assimp_add_clip(assimp_converter *c, const struct aiAnimation *from);
+/* Keeps only the seconds from `start` to `end`, if that is a part of what the keys span. */
+bool sn_assimp_add_clip(assimp_converter *c, const struct aiAnimation *from, double start, double end);
+
+/* The last step. */
+bool sn_assimp_apply_unit(assimp_converter *c);
 
 #endif

@@ -36,7 +36,8 @@ static float *add_track(clip_converter *clip, int32_t target, sn_channel channel
     clip->tracks = sn_scene_grow(c->scene, clip->tracks, clip->track_count, sizeof *clip->tracks, c->error);
     if (!clip->tracks) return NULL;
     for (size_t i = 0; i < list.count; i++)
-        times[i] = fmaxf((float)((tick_of(list, i) - clip->first_tick) / clip->ticks_per_second), i ? times[i - 1] : 0);
+        times[i] =
+            fmaxf((float)((tick_of(list, i) - clip->first_tick) / clip->ticks_per_second), i ? times[i - 1] : -FLT_MAX);
     clip->tracks[clip->track_count++] =
         (sn_track){.target = target, .channel = channel, .key_count = list.count, .times = times, .values = values};
     return values;
@@ -81,31 +82,58 @@ static bool add_morph_tracks(clip_converter *clip, const struct aiMeshMorphAnim 
     return true;
 }
 
-/* A lone key is often one that assimp made up at tick 0, for a channel that the file leaves still. */
-static double earlier(double tick, key_list list) { return list.count > 1 ? fmin(tick, tick_of(list, 0)) : tick; }
+typedef struct tick_range {
+    double first, last;
+} tick_range;
 
-static double first_tick(const struct aiAnimation *from) {
-    double tick = INFINITY;
-    for (unsigned i = 0; i < from->mNumChannels; i++) {
-        const struct aiNodeAnim *node = from->mChannels[i];
-        tick = earlier(tick, KEY_LIST(node->mPositionKeys, node->mNumPositionKeys));
-        tick = earlier(tick, KEY_LIST(node->mRotationKeys, node->mNumRotationKeys));
-        tick = earlier(tick, KEY_LIST(node->mScalingKeys, node->mNumScalingKeys));
-    }
-    for (unsigned i = 0; i < from->mNumMorphMeshChannels; i++)
-        tick = earlier(tick, KEY_LIST(from->mMorphMeshChannels[i]->mKeys, from->mMorphMeshChannels[i]->mNumKeys));
-    return tick;
+/* A lone key is often one that assimp made up at tick 0, for a channel that the file leaves still. */
+static void widen(tick_range *range, key_list list) {
+    if (list.count > 1)
+        *range = (tick_range){fmin(range->first, tick_of(list, 0)), fmax(range->last, tick_of(list, list.count - 1))};
 }
 
-bool sn_assimp_add_clip(assimp_converter *c, const struct aiAnimation *from) {
-    clip_converter clip = {c, first_tick(from),
-                           from->mTicksPerSecond > 0 ? from->mTicksPerSecond : USUAL_TICKS_PER_SECOND, NULL, 0};
+static tick_range range_of(const struct aiAnimation *from) {
+    tick_range range = {INFINITY, -INFINITY};
+    for (unsigned i = 0; i < from->mNumChannels; i++) {
+        const struct aiNodeAnim *node = from->mChannels[i];
+        widen(&range, KEY_LIST(node->mPositionKeys, node->mNumPositionKeys));
+        widen(&range, KEY_LIST(node->mRotationKeys, node->mNumRotationKeys));
+        widen(&range, KEY_LIST(node->mScalingKeys, node->mNumScalingKeys));
+    }
+    for (unsigned i = 0; i < from->mNumMorphMeshChannels; i++)
+        widen(&range, KEY_LIST(from->mMorphMeshChannels[i]->mKeys, from->mMorphMeshChannels[i]->mNumKeys));
+    return range;
+}
+
+/* Drops the keys that play no part from 0 to `duration`, and moves the first up to 0. */
+static void trim(sn_track *track, double duration) {
+    uint32_t width = sn_channel_width(track->channel);
+    while (duration > 0 && track->key_count > 1 && track->times[track->key_count - 2] >= duration) track->key_count--;
+    for (; track->key_count > 1 && track->times[1] <= 0; track->key_count--) {
+        track->times++;
+        track->values += width;
+    }
+    if (track->times[0] >= 0) return;
+    float value[4];
+    sn_track_sample(track, 0, value);
+    memcpy((float *)track->values, value, width * sizeof *value);
+    *(float *)track->times = 0;
+}
+
+bool sn_assimp_add_clip(assimp_converter *c, const struct aiAnimation *from, double start, double end) {
+    const double slack = 1e-3; /* seconds */
+    double rate = from->mTicksPerSecond > 0 ? from->mTicksPerSecond : USUAL_TICKS_PER_SECOND;
+    tick_range keys = range_of(from);
+    bool is_part = end > start && start > keys.first / rate - slack && end < keys.last / rate + slack;
+    clip_converter clip = {c, is_part ? start * rate : keys.first, rate, NULL, 0};
     for (unsigned i = 0; i < from->mNumChannels; i++)
         if (!add_node_tracks(&clip, from->mChannels[i])) return false;
     for (unsigned i = 0; i < from->mNumMorphMeshChannels; i++)
         if (!add_morph_tracks(&clip, from->mMorphMeshChannels[i])) return false;
     sn_clip_desc *desc = sn_scene_add_clip(c->scene, c->error);
     if (!desc) return false;
+    desc->duration = is_part ? end - start : 0;
+    for (uint32_t i = 0; i < clip.track_count; i++) trim(&clip.tracks[i], desc->duration);
     desc->tracks = clip.tracks;
     desc->track_count = clip.track_count;
     desc->name = sn_arena_string(sn_scene_arena(c->scene), from->mName.data, c->error);

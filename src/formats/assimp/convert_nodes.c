@@ -102,7 +102,7 @@ static bool add_meshes(assimp_converter *c, placement place, uint32_t *primitive
 }
 
 /* assimp leaves Collada's unit as a scale on the root, where it would scale whatever is attached to the skeleton. */
-static bool apply_unit(assimp_converter *c) {
+bool sn_assimp_apply_unit(assimp_converter *c) {
     sn_transform *root = &c->scene->model.nodes[0].rest;
     float unit = root->scale.x;
     if (c->format != ASSIMP_COLLADA || !(unit > 0) || unit == 1) return true;
@@ -125,7 +125,7 @@ bool sn_assimp_convert(assimp_converter *c) {
     for (uint32_t i = 0; i < placed.count; i++)
         if (!add_meshes(c, placed.items[i], &primitive_counts[placed.items[i].node])) return false;
     for (unsigned i = 0; i < from->mNumAnimations; i++)
-        if (!sn_assimp_add_clip(c, from->mAnimations[i])) return false;
+        if (!sn_assimp_add_clip(c, from->mAnimations[i], 0, 0)) return false;
     c->scene->unitless = c->format == ASSIMP_OTHER;
-    return apply_unit(c);
+    return true;
 }

@@ -1,13 +1,16 @@
-/* Calls assimp. This runs only in a child process that ends straight afterwards, so nothing here is freed. The library
+/* Calls assimp. This runs only in a child process that ends straight afterwards, so little here is freed. The library
  * is loaded on demand, as linking it would slow the start of every program. */
+#include "formats/assimp/collada.h"
 #include "formats/assimp/convert.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
-#include <ctype.h>
+
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -17,6 +20,7 @@ typedef struct library {
     void (*set_property)(struct aiPropertyStore *properties, const char *name, int value);
     const struct aiScene *(*import)(const char *path, unsigned steps, struct aiFileIO *files,
                                     const struct aiPropertyStore *properties);
+    void (*release)(const struct aiScene *scene);
     const char *(*last_error)(void);
 } library;
 
@@ -24,7 +28,8 @@ typedef struct file_system {
     struct aiFileIO callbacks;
     const sn_source *source;
     const char *name; /* of the model, with no folder, so that all paths that assimp makes are relative to it */
-    const uint8_t *bytes;
+    const void *bytes;
+    size_t size;
     sn_scene *scene;
     sn_error refusal; /* why the last other file could not be read */
 } file_system;
@@ -48,6 +53,7 @@ static bool load_library(library *assimp, sn_error *error) {
         find_function(handle, "aiCreatePropertyStore", &assimp->create_properties) &&
         find_function(handle, "aiSetImportPropertyInteger", &assimp->set_property) &&
         find_function(handle, "aiImportFileExWithProperties", &assimp->import) &&
+        find_function(handle, "aiReleaseImport", &assimp->release) &&
         find_function(handle, "aiGetErrorString", &assimp->last_error))
         return true;
     return SN_FAIL(error, SN_ERROR_UNSUPPORTED, "this format needs assimp, which did not load: %s", dlerror());
@@ -84,12 +90,13 @@ static struct aiFile *file_open(struct aiFileIO *callbacks, const char *path, co
     sn_error failure;
     if (!is_model && !sn_source_read_beside(files->source, path, files->scene, &file->owned, &failure)) {
         /* assimp guesses at files that may not exist, so only one that is barred is worth a word. */
-        if (failure.status == SN_ERROR_UNSUPPORTED) sn_scene_warn(files->scene, "%s", failure.message);
-        if (failure.status == SN_ERROR_UNSUPPORTED) files->refusal = failure;
+        if (failure.status != SN_ERROR_UNSUPPORTED) return NULL;
+        sn_scene_warn(files->scene, "%s", failure.message);
+        files->refusal = failure;
         return NULL;
     }
     file->bytes = is_model ? files->bytes : file->owned.data;
-    file->size = is_model ? files->source->size : file->owned.size;
+    file->size = is_model ? files->size : file->owned.size;
     return &file->callbacks;
 }
 
@@ -98,34 +105,14 @@ static void file_close(struct aiFileIO *files, struct aiFile *file) {
     sn_bytes_free(&((memory_file *)file)->owned);
 }
 
-/* assimp refuses white space around an element's text. Moving it inside the tags keeps every other byte in place:
- * "<a> 1 </a>" becomes "<a >1</a >". */
-static void tighten_xml(uint8_t *text, size_t size) {
-    uint8_t *end = text + size;
-    for (uint8_t *next = text, *open; (open = memchr(next, '<', (size_t)(end - next))) && end - open > 1;
-         next = open + 1) {
-        uint8_t *close = open[1] == '/' ? memchr(open, '>', (size_t)(end - open)) : NULL;
-        uint8_t *start = open;
-        while (close && start > next && start[-1] != '>') start--;
-        if (!close || start - next < 2 || !(isalnum(start[-2]) || strchr("\"'_ ", start[-2]))) continue;
-        size_t before = 0;
-        size_t after = 0;
-        while (isspace(start[before])) before++;
-        while (start + before < open - after && isspace(*(open - after - 1))) after++;
-        memmove(start - 1, start, before);
-        start[before - 1] = '>';
-        memmove(open - after, open, (size_t)(close - open));
-        memset(close - after, ' ', after);
-        open = close;
-    }
-}
-
 static const struct aiScene *import(const library *assimp, file_system *files, bool collada_names, sn_error *error) {
     struct aiPropertyStore *properties = assimp->create_properties();
     assimp->set_property(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     assimp->set_property(properties, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, collada_names);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "./%s", files->name);
     const struct aiScene *read =
-        assimp->import(files->name, aiProcess_Triangulate | aiProcess_SortByPType, &files->callbacks, properties);
+        assimp->import(path, aiProcess_Triangulate | aiProcess_SortByPType, &files->callbacks, properties);
     if (read && read->mRootNode) return read;
     const char *cause = files->refusal.status ? files->refusal.message : assimp->last_error();
     if (strstr(cause, "bad_alloc"))
@@ -135,10 +122,43 @@ static const struct aiScene *import(const library *assimp, file_system *files, b
     return NULL;
 }
 
+static const struct aiScene *import_text(const library *assimp, file_system *files, collada_text text, bool names,
+                                         sn_error *error) {
+    files->bytes = text.bytes;
+    files->size = text.size;
+    const struct aiScene *read = text.bytes ? import(assimp, files, names, error) : NULL;
+    if (!text.bytes) sn_fail_memory_limit(files->source->desc, error);
+    free(text.bytes);
+    return read;
+}
+
+/* The first clip is the file's whole timeline, and those that the file names follow. */
+static bool read_collada(const library *assimp, file_system *files, assimp_converter *c) {
+    collada_file file;
+    if (!sn_collada_split(c->source, c->scene, &file, c->error)) return false;
+    /* Collada's ids are unique and its names are the artist's, but assimp gives only one or the other. */
+    c->from = import_text(assimp, files, sn_collada_whole(&file), false, c->error);
+    c->labelled = c->from ? import_text(assimp, files, sn_collada_part(&file, NULL), true, c->error) : NULL;
+    if (!c->labelled || !sn_assimp_convert(c)) return false;
+    for (uint32_t i = 0; i < file.clip_count; i++) {
+        const collada_clip *clip = &file.clips[i];
+        const struct aiScene *part = import_text(assimp, files, sn_collada_part(&file, clip), false, c->error);
+        if (!part || (part->mNumAnimations && !sn_assimp_add_clip(c, part->mAnimations[0], clip->start, clip->end)))
+            return SN_FAIL_AT(c->error, "clip '%.100s'", clip->name);
+        assimp->release(part);
+    }
+    return true;
+}
+
 static bool read_in_child(const sn_source *source, sn_scene *scene, sn_error *error) {
     const char *slash = strrchr(source->path, '/');
-    file_system files = {
-        {file_open, file_close, NULL}, source, slash ? slash + 1 : source->path, source->bytes, scene, {0}};
+    file_system files = {{file_open, file_close, NULL},
+                         source,
+                         slash ? slash + 1 : source->path,
+                         source->bytes,
+                         source->size,
+                         scene,
+                         {0}};
     const char *ending = strrchr(files.name, '.');
     library assimp;
     if (!load_library(&assimp, error)) return false;
@@ -150,18 +170,11 @@ static bool read_in_child(const sn_source *source, sn_scene *scene, sn_error *er
                                   .nodes_by_name = json_object(),
                                   .textures_by_path = json_object()};
     if (strncasecmp(ending, ".x3d", 4) == 0) converter.format = ASSIMP_X3D;
-    if (strcasecmp(ending, ".zae") == 0) converter.format = ASSIMP_COLLADA;
-    if (strcasecmp(ending, ".dae") == 0) {
-        converter.format = ASSIMP_COLLADA;
-        uint8_t *text = sn_arena_copy(sn_scene_arena(scene), source->bytes, source->size, 1, error);
-        if (!text) return false;
-        if (!memchr(text, 0, source->size)) tighten_xml(text, source->size); /* not UTF-16 */
-        files.bytes = text;
-    }
-    /* Collada's ids are unique and its names are the artist's, but assimp gives only one or the other. */
-    converter.labelled = converter.from = import(&assimp, &files, false, error);
-    if (converter.from && converter.format == ASSIMP_COLLADA) converter.labelled = import(&assimp, &files, true, error);
-    return converter.labelled && sn_assimp_convert(&converter);
+    if (strcasecmp(ending, ".dae") == 0 || strcasecmp(ending, ".zae") == 0) converter.format = ASSIMP_COLLADA;
+    if (strcasecmp(ending, ".dae") == 0)
+        return read_collada(&assimp, &files, &converter) && sn_assimp_apply_unit(&converter);
+    converter.labelled = converter.from = import(&assimp, &files, true, error);
+    return converter.from && sn_assimp_convert(&converter) && sn_assimp_apply_unit(&converter);
 }
 
 bool sn_read_with_assimp(const sn_source *source, sn_scene *scene, sn_error *error) {

@@ -15,6 +15,11 @@ static uint32_t load_whole(const uint8_t *bytes, size_t size) {
     return memcpy(&wide, bytes, 4), wide;
 }
 
+uint32_t sn_gltf_sparse_index(const gltf_accessor *accessor, size_t entry) {
+    size_t size = gltf_component_size(accessor->sparse_component);
+    return load_whole(accessor->sparse_indices + entry * size, size);
+}
+
 static size_t element_size(const gltf_accessor *accessor) {
     return accessor->width * gltf_component_size(accessor->component);
 }
@@ -47,7 +52,7 @@ static bool open_sparse(gltf_reader *gltf, const gltf_value *sparse, gltf_access
                 &accessor->sparse_values, NULL))
         return false;
     for (size_t i = 0; i < accessor->sparse_count; i++) {
-        uint32_t element = load_whole(accessor->sparse_indices + i * size, size);
+        uint32_t element = sn_gltf_sparse_index(accessor, i);
         if (element >= accessor->count)
             return GLTF_INVALID(gltf, "it replaces element %u of only %u", element, accessor->count);
     }
@@ -141,13 +146,17 @@ static bool unpack(gltf_reader *gltf, const gltf_accessor *accessor, convert_fn 
     else
         for (size_t i = 0; i < accessor->count; i++) memset(bytes + 4 * i * stride, 0, 4 * accessor->width);
 
-    size_t index_size = gltf_component_size(accessor->sparse_component);
     size_t size = element_size(accessor);
     for (size_t i = 0; i < accessor->sparse_count; i++) {
-        size_t element = load_whole(accessor->sparse_indices + i * index_size, index_size);
+        size_t element = sn_gltf_sparse_index(accessor, i);
         convert(accessor, accessor->sparse_values + i * size, size, 1, bytes + 4 * element * stride, stride);
     }
     return true;
+}
+
+void sn_gltf_sparse_floats(const gltf_accessor *accessor, size_t entry, float *out) {
+    size_t size = element_size(accessor);
+    convert_floats(accessor, accessor->sparse_values + entry * size, size, 1, out, accessor->width);
 }
 
 bool sn_gltf_unpack_floats(gltf_reader *gltf, const gltf_accessor *accessor, float *out, size_t stride) {

@@ -13,6 +13,7 @@ static const char *const acceptable_extensions[] = {"KHR_mesh_quantization",
                                                     "KHR_texture_",
                                                     "KHR_lights_",
                                                     "KHR_techniques_",
+                                                    "KHR_technique_",
                                                     "KHR_xmp_",
                                                     "EXT_materials_",
                                                     "EXT_texture_",
@@ -79,6 +80,7 @@ static bool check_version(gltf_reader *gltf) {
     const gltf_value *asset = sn_gltf_field(&gltf->tree.root, "asset");
     if (!asset) return GLTF_INVALID(gltf, "this JSON is not glTF: 'asset' is missing");
     const char *version = value_text(sn_gltf_field(asset, "version"));
+    if (value_is(sn_gltf_field(&gltf->tree.root, "nodes"), GLTF_OBJECT) && !version) version = "1";
     if (!version || version[0] == '2') return true;
     return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "this is glTF %.20s; only 2 is read", version);
 }

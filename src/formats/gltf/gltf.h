@@ -56,6 +56,7 @@ typedef struct gltf_mesh {
 
 typedef struct gltf_node {
     uint32_t first_morph, morph_count;
+    bool shown; /* in the default scene */
 } gltf_node;
 
 /* KHR_texture_transform, as the rows of a 2 by 3 matrix. */
@@ -75,6 +76,7 @@ typedef struct gltf_reader {
     sn_error *error;
     sn_arena scratch;
     size_t numbers_decoded;
+    const gltf_value *shareable_primitive; /* the last geometry's, unless its vertices are its own */
 
     gltf_tree tree;
     const gltf_value *lists[GLTF_LIST_COUNT];
@@ -151,10 +153,19 @@ bool sn_gltf_accessor(gltf_reader *gltf, const gltf_value *object, const char *k
 bool sn_gltf_unpack_floats(gltf_reader *gltf, const gltf_accessor *accessor, float *out, size_t stride);
 bool sn_gltf_unpack_wholes(gltf_reader *gltf, const gltf_accessor *accessor, uint32_t *out, size_t stride);
 
+/* Of the `entry`th replacement of a sparse accessor: which element it replaces, and with what. */
+uint32_t sn_gltf_sparse_index(const gltf_accessor *accessor, size_t entry);
+void sn_gltf_sparse_floats(const gltf_accessor *accessor, size_t entry, float *out);
+
 /* The elements as floats in the scene, shared by all who ask. */
 const float *sn_gltf_floats(gltf_reader *gltf, gltf_accessor *accessor);
 
-/* draco_accessors.c */
+/* meshes.c, targets.c and draco_accessors.c */
+
+/* As sn_gltf_accessor, for one that must have an element for each vertex. */
+bool sn_gltf_vertex_accessor(gltf_reader *gltf, const sn_geometry *geometry, const gltf_value *object, const char *key,
+                             uint32_t width, gltf_accessor **accessor);
+bool sn_gltf_read_targets(gltf_reader *gltf, const gltf_value *primitive, sn_geometry *geometry);
 
 bool sn_gltf_decode_draco(gltf_reader *gltf, const gltf_value *primitive, const gltf_value *extension);
 

@@ -2,6 +2,7 @@
 #include "formats/gltf/gltf.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct primitive_reader {
     gltf_reader *gltf;
@@ -9,19 +10,18 @@ typedef struct primitive_reader {
     sn_geometry geometry;
 } primitive_reader;
 
-static bool vertex_accessor(primitive_reader *p, const gltf_value *object, const char *key, uint32_t width,
-                            gltf_accessor **accessor) {
-    if (!sn_gltf_accessor(p->gltf, object, key, width, accessor)) return false;
-    if (!*accessor || (*accessor)->count == p->geometry.vertex_count) return true;
-    return GLTF_INVALID(p->gltf, "%s has %u elements for %u vertices", key, (*accessor)->count,
-                        p->geometry.vertex_count);
+bool sn_gltf_vertex_accessor(gltf_reader *gltf, const sn_geometry *geometry, const gltf_value *object, const char *key,
+                             uint32_t width, gltf_accessor **accessor) {
+    if (!sn_gltf_accessor(gltf, object, key, width, accessor)) return false;
+    if (!*accessor || (*accessor)->count == geometry->vertex_count) return true;
+    return GLTF_INVALID(gltf, "%s has %u elements for %u vertices", key, (*accessor)->count, geometry->vertex_count);
 }
 
 static bool numbered_accessor(primitive_reader *p, const char *kind, uint32_t set, uint32_t width,
                               gltf_accessor **accessor) {
     char key[32];
     snprintf(key, sizeof key, "%s_%u", kind, set);
-    return vertex_accessor(p, p->attributes, key, width, accessor);
+    return sn_gltf_vertex_accessor(p->gltf, &p->geometry, p->attributes, key, width, accessor);
 }
 
 static float *vertex_floats(primitive_reader *p, size_t width) {
@@ -30,7 +30,7 @@ static float *vertex_floats(primitive_reader *p, size_t width) {
 
 static bool read_directions(primitive_reader *p, const char *key, uint32_t width, const float **directions) {
     gltf_accessor *accessor;
-    if (!vertex_accessor(p, p->attributes, key, width, &accessor)) return false;
+    if (!sn_gltf_vertex_accessor(p->gltf, &p->geometry, p->attributes, key, width, &accessor)) return false;
     if (!accessor) return true;
     float *values = vertex_floats(p, width);
     if (!values || !sn_gltf_unpack_floats(p->gltf, accessor, values, width)) return false;
@@ -41,7 +41,7 @@ static bool read_directions(primitive_reader *p, const char *key, uint32_t width
 
 static bool read_colors(primitive_reader *p) {
     gltf_accessor *accessor;
-    if (!vertex_accessor(p, p->attributes, "COLOR_0", 0, &accessor)) return false;
+    if (!sn_gltf_vertex_accessor(p->gltf, &p->geometry, p->attributes, "COLOR_0", 0, &accessor)) return false;
     if (!accessor) return true;
     if (accessor->width != 3 && accessor->width != 4) return GLTF_INVALID(p->gltf, "COLOR_0 must be VEC3 or VEC4");
     float *colors = vertex_floats(p, 4);
@@ -112,43 +112,6 @@ static bool read_influences(primitive_reader *p) {
     return done;
 }
 
-/* `dense` has room for three sets of offsets. */
-static bool read_target(primitive_reader *p, const gltf_value *item, float *dense, sn_morph_target *target) {
-    static const char *const keys[] = {"POSITION", "NORMAL", "TANGENT"};
-    const bool wanted[] = {true, p->geometry.normals != NULL, p->geometry.tangents != NULL};
-    size_t size = 3 * (size_t)p->geometry.vertex_count;
-    float *offsets[3] = {NULL};
-    for (size_t i = 0; i < 3; i++) {
-        gltf_accessor *accessor = NULL;
-        if (wanted[i] && !vertex_accessor(p, item, keys[i], 3, &accessor)) return false;
-        if (!accessor || (!accessor->data && !accessor->sparse_count)) continue;
-        offsets[i] = dense + i * size;
-        if (!sn_gltf_unpack_floats(p->gltf, accessor, offsets[i], 3)) return false;
-        if (i > 0) sn_zero_non_finite(offsets[i], size);
-    }
-    return sn_morph_target_from_dense(p->gltf->scene, p->geometry.vertex_count, offsets[0], offsets[1], offsets[2],
-                                      target, p->gltf->error);
-}
-
-static bool read_targets(primitive_reader *p) {
-    gltf_reader *gltf = p->gltf;
-    const gltf_value *list;
-    if (!sn_gltf_array(gltf, p->item, "targets", &list)) return false;
-    size_t count = value_count(list);
-    if (!count) return true;
-    sn_morph_target *targets = sn_scene_alloc(gltf->scene, count, sizeof *targets, gltf->error);
-    if (!targets) return false;
-    float *dense =
-        sn_alloc_raw(sn_scene_allocator(gltf->scene), p->geometry.vertex_count, 9 * sizeof(float), gltf->error);
-    bool done = dense != NULL;
-    for (size_t i = 0; done && i < count; i++)
-        done = read_target(p, value_at(list, i), dense, &targets[i]) || SN_FAIL_AT(gltf->error, "targets[%zu]", i);
-    sn_free(dense);
-    p->geometry.morph_count = (uint32_t)count;
-    p->geometry.morphs = targets;
-    return done;
-}
-
 /* Turns strips, loops and fans into lists. */
 static bool unroll(primitive_reader *p, gltf_mode mode) {
     const uint32_t *in = p->geometry.indices;
@@ -181,11 +144,47 @@ static bool read_indices(primitive_reader *p) {
     uint32_t *indices = sn_scene_alloc(gltf->scene, count, sizeof *indices, gltf->error);
     if (!indices || (accessor && !sn_gltf_unpack_wholes(gltf, accessor, indices, 1))) return false;
     for (uint32_t i = 0; !accessor && i < count; i++) indices[i] = i;
+    uint32_t highest = 0;
+    for (uint32_t i = 0; i < count; i++) highest = indices[i] > highest ? indices[i] : highest;
+    if (highest >= geometry->vertex_count)
+        return GLTF_INVALID(gltf, "its indices use vertex %u of only %u", highest, geometry->vertex_count);
 
     geometry->topology = mode >= GLTF_TRIANGLES ? SN_TRIANGLES : mode == GLTF_POINTS ? SN_POINTS : SN_LINES;
     geometry->indices = indices;
     geometry->index_count = count - count % (mode == GLTF_TRIANGLES ? 3 : mode == GLTF_LINES ? 2 : 1);
     return mode == GLTF_POINTS || mode == GLTF_LINES || mode == GLTF_TRIANGLES || unroll(p, (gltf_mode)mode);
+}
+
+/* For trees of numbers, as attributes and targets are. */
+static bool same_tree(const gltf_value *a, const gltf_value *b) {
+    if (!a || !b) return a == b;
+    if (a->type != b->type || a->size != b->size) return false;
+    if (a->type != GLTF_ARRAY && a->type != GLTF_OBJECT) return value_number(a) == value_number(b);
+    for (uint32_t i = 0; i < a->size; i++)
+        if ((a->type == GLTF_OBJECT && strcmp(a->items[i].key, b->items[i].key) != 0) ||
+            !same_tree(a->items + i, b->items + i))
+            return false;
+    return true;
+}
+
+static bool read_vertices(primitive_reader *p, gltf_accessor *positions, uint32_t material) {
+    gltf_reader *gltf = p->gltf;
+    /* Some exporters give all of a mesh's primitives the same vertices, and only other indices. */
+    const sn_model *model = &gltf->scene->model;
+    bool shareable =
+        !sn_gltf_field(p->item, "extensions") && (material == GLTF_ABSENT || !gltf->uv_transforms[material].present);
+    const gltf_value *previous = gltf->shareable_primitive;
+    gltf->shareable_primitive = shareable ? p->item : NULL;
+    if (shareable && previous && same_tree(p->attributes, sn_gltf_field(previous, "attributes")) &&
+        same_tree(sn_gltf_field(p->item, "targets"), sn_gltf_field(previous, "targets"))) {
+        p->geometry = model->geometries[model->geometry_count - 1];
+        return true;
+    }
+    p->geometry.vertex_count = positions->count;
+    p->geometry.positions = sn_gltf_floats(gltf, positions);
+    return p->geometry.positions && read_directions(p, "NORMAL", 3, &p->geometry.normals) &&
+           read_directions(p, "TANGENT", 4, &p->geometry.tangents) && read_colors(p) && read_uvs(p, material) &&
+           read_influences(p) && sn_gltf_read_targets(gltf, p->item, &p->geometry);
 }
 
 static bool read_primitive(gltf_reader *gltf, const gltf_value *item, uint32_t number, gltf_mesh *mesh) {
@@ -196,18 +195,14 @@ static bool read_primitive(gltf_reader *gltf, const gltf_value *item, uint32_t n
         !sn_gltf_accessor(gltf, p.attributes, "POSITION", 3, &positions) ||
         !sn_gltf_index(gltf, item, "material", GLTF_MATERIALS, &material))
         return false;
-    if (!positions || !positions->count) return true;
+
     const gltf_value *draco = sn_gltf_extension(item, "KHR_draco_mesh_compression");
     if (draco && !sn_gltf_decode_draco(gltf, item, draco)) return false;
+    if (!positions || !positions->count) return true;
     if (positions->count > SN_MAX_VERTICES)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "%u vertices are past the limit of %u", positions->count,
                        SN_MAX_VERTICES);
-    p.geometry.vertex_count = positions->count;
-    p.geometry.positions = sn_gltf_floats(gltf, positions);
-    if (!p.geometry.positions || !read_directions(&p, "NORMAL", 3, &p.geometry.normals) ||
-        !read_directions(&p, "TANGENT", 4, &p.geometry.tangents) || !read_colors(&p) || !read_uvs(&p, material) ||
-        !read_influences(&p) || !read_targets(&p) || !read_indices(&p))
-        return false;
+    if (!read_vertices(&p, positions, material) || !read_indices(&p)) return false;
 
     sn_geometry *geometry = sn_scene_add_geometry(gltf->scene, gltf->error);
     if (!geometry) return false;

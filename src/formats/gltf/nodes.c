@@ -53,7 +53,8 @@ static const gltf_value *target_names(const gltf_value *mesh) {
 
 static bool add_morphs(gltf_reader *gltf, uint32_t index, const gltf_value *item, const gltf_value *mesh,
                        uint32_t count) {
-    gltf->nodes[index] = (gltf_node){gltf->scene->model.morph_count, count};
+    gltf->nodes[index].first_morph = gltf->scene->model.morph_count;
+    gltf->nodes[index].morph_count = count;
     if (count > SN_MAX_MORPHS - gltf->scene->model.morph_count)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "the morph weights are past the limit of %d", SN_MAX_MORPHS);
     const gltf_value *names = target_names(mesh);
@@ -75,6 +76,12 @@ static bool place_mesh(gltf_reader *gltf, uint32_t index, const gltf_value *item
         !sn_gltf_index(gltf, item, "skin", GLTF_SKINS, &skin))
         return false;
     if (mesh_index == GLTF_ABSENT) return true;
+    if (!gltf->nodes[index].shown) {
+        sn_scene_warn(gltf->scene, "meshes outside the default scene are left out");
+        return true;
+    }
+    if (sn_gltf_extension(item, "EXT_mesh_gpu_instancing"))
+        sn_scene_warn(gltf->scene, "meshes with EXT_mesh_gpu_instancing appear only once");
     const gltf_mesh *source = sn_gltf_mesh(gltf, mesh_index);
     if (!source || !add_morphs(gltf, index, item, gltf_item(gltf, GLTF_MESHES, mesh_index), source->target_count))
         return false;
@@ -92,12 +99,38 @@ static bool place_mesh(gltf_reader *gltf, uint32_t index, const gltf_value *item
     return true;
 }
 
+static bool show_all(gltf_reader *gltf, const gltf_value *list, uint32_t *pending, uint32_t *count) {
+    for (uint32_t i = 0; i < value_count(list); i++) {
+        uint32_t node;
+        if (!sn_gltf_index_value(gltf, value_at(list, i), "nodes", GLTF_NODES, &node)) return false;
+        if (!gltf->nodes[node].shown) pending[(*count)++] = node;
+        gltf->nodes[node].shown = true;
+    }
+    return true;
+}
+
+/* A file with no scene, or an empty one, shows everything. */
+static bool mark_shown(gltf_reader *gltf) {
+    uint32_t scene = 0;
+    uint32_t count = 0;
+    uint32_t *pending = sn_arena_alloc(&gltf->scratch, gltf_count(gltf, GLTF_NODES), sizeof *pending, gltf->error);
+    if (!pending || !sn_gltf_whole(gltf, &gltf->tree.root, "scene", &scene)) return false;
+    if (!show_all(gltf, sn_gltf_field(gltf_item(gltf, GLTF_SCENES, scene), "nodes"), pending, &count))
+        return sn_gltf_fail_in(gltf, GLTF_SCENES, scene);
+    for (uint32_t i = 0; count == 0 && i < gltf_count(gltf, GLTF_NODES); i++) gltf->nodes[i].shown = true;
+    while (count > 0) {
+        const gltf_value *children = sn_gltf_field(gltf_item(gltf, GLTF_NODES, pending[--count]), "children");
+        if (!show_all(gltf, children, pending, &count)) return false;
+    }
+    return true;
+}
+
 bool sn_gltf_read_nodes(gltf_reader *gltf) {
     if (gltf_count(gltf, GLTF_NODES) > SN_MAX_NODES)
         return SN_FAIL(gltf->error, SN_ERROR_LIMIT, "%u nodes are past the limit of %d", gltf_count(gltf, GLTF_NODES),
                        SN_MAX_NODES);
     return sn_gltf_each(gltf, GLTF_NODES, read_node) && sn_gltf_each(gltf, GLTF_NODES, adopt_children) &&
-           sn_gltf_each(gltf, GLTF_NODES, place_mesh);
+           mark_shown(gltf) && sn_gltf_each(gltf, GLTF_NODES, place_mesh);
 }
 
 bool sn_gltf_read_skin(gltf_reader *gltf, uint32_t index, const gltf_value *item) {
