@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LARGEST_CONVERTED_SIDE = 8192 };
@@ -54,22 +55,36 @@ bool sn_scene_add_image(sn_scene *scene, const char *name, const uint8_t *bytes,
     return *index != SN_NONE || SN_FAIL(error, SN_ERROR_MEMORY, "out of memory");
 }
 
+const char *sn_path_name(const char *path) {
+    for (const char *c = path; *c; c++)
+        if (*c == '/' || *c == '\\') path = c + 1;
+    return path;
+}
+
+/* The stated path is often one on the artist's machine, so the usual places beside the model are tried too. */
 bool sn_source_add_image(const sn_source *source, const char *relative, sn_scene *scene, int32_t *index,
                          sn_error *error) {
     *index = SN_NONE;
-    const char *name = relative;
-    for (const char *c = relative; *c; c++)
-        if (*c == '/' || *c == '\\') name = c + 1;
-    sn_bytes file;
-    sn_error failure;
-    bool found = sn_source_read_beside(source, relative, scene, &file, &failure);
-    if (!found && failure.status == SN_ERROR_MEMORY) return SN_FAIL(error, failure.status, "%s", failure.message);
-    /* Models often name a folder of the artist's machine, and come with their textures beside them. */
-    if (!found && (name == relative || !sn_source_read_beside(source, name, scene, &file, NULL))) {
-        sn_scene_warn(scene, "a texture is left out: %s", failure.message);
-        return true;
+    const char *name = sn_path_name(relative);
+    const char *model = sn_path_name(source->path);
+    const char *dot = strrchr(model, '.');
+    char extracted[NAME_MAX + 8]; /* where FBX tools unpack a model's media */
+    snprintf(extracted, sizeof extracted, "%.*s.fbm/", dot ? (int)(dot - model) : 0, model);
+    const char *const folders[] = {NULL, "", extracted, "textures/", "Textures/"};
+    sn_error first_failure;
+    for (size_t i = 0; i < SN_COUNT_OF(folders); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s%s", i ? folders[i] : "", i ? name : relative);
+        sn_bytes file;
+        sn_error failure;
+        if (sn_source_read_beside(source, path, scene, &file, &failure)) {
+            bool added = sn_scene_add_image(scene, name, file.data, file.size, index, error);
+            sn_bytes_free(&file);
+            return added;
+        }
+        if (failure.status == SN_ERROR_MEMORY) return SN_FAIL(error, failure.status, "%s", failure.message);
+        if (i == 0) first_failure = failure;
     }
-    bool added = sn_scene_add_image(scene, name, file.data, file.size, index, error);
-    sn_bytes_free(&file);
-    return added;
+    sn_scene_warn(scene, "a texture is left out: %s", first_failure.message);
+    return true;
 }

@@ -45,6 +45,9 @@ bool sn_check_not_lfs_pointer(const uint8_t *bytes, size_t size, sn_error *error
 /* For memory that a library would take, which the scene cannot count. Gives false. */
 bool sn_fail_memory_limit(const sn_import_desc *desc, sn_error *error);
 
+/* What follows the last separator of either kind. */
+const char *sn_path_name(const char *path);
+
 /* Reads a whole plain file with the scene's allocator. The error does not name it. Free it with sn_bytes_free. */
 bool sn_read_file(const char *path, sn_scene *scene, sn_bytes *bytes, sn_error *error);
 

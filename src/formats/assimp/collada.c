@@ -50,6 +50,20 @@ static bool is_named(const xml_tag *tag, const char *name) {
     return tag->name_length == strlen(name) && memcmp(tag->name, name, tag->name_length) == 0;
 }
 
+static char *unescape(char *text) {
+    static const char *const entities[] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;",
+                                           "'&apos;"}; /* each after its meaning */
+    char *out = text;
+    for (const char *in = text; *in; out++) {
+        size_t i = 0;
+        while (i < SN_COUNT_OF(entities) && strncmp(in, entities[i] + 1, strlen(entities[i] + 1)) != 0) i++;
+        *out = *(i < SN_COUNT_OF(entities) ? entities[i] : in);
+        in += i < SN_COUNT_OF(entities) ? strlen(entities[i] + 1) : 1;
+    }
+    *out = 0;
+    return text;
+}
+
 /* Empty if the tag has no such attribute. */
 static const char *attribute(splitter *s, const xml_tag *tag, const char *name) {
     const char *at = tag->name + tag->name_length;
@@ -57,8 +71,8 @@ static const char *attribute(splitter *s, const xml_tag *tag, const char *name) 
         const char *close = strchr(open + 1, *open);
         at += strspn(at, " \t\r\n");
         if (strcspn(at, " \t\r\n=") == strlen(name) && strncmp(at, name, strlen(name)) == 0) {
-            const char *value = sn_scene_text(s->scene, open + 1, (size_t)(close - open - 1), NULL);
-            return value ? value : "";
+            char *value = sn_arena_text(sn_scene_arena(s->scene), open + 1, (size_t)(close - open - 1), NULL);
+            return value ? unescape(value) : "";
         }
         at = close + 1;
     }
@@ -166,11 +180,7 @@ static collada_text assemble(const collada_file *file, bool whole, const collada
     if (!begin(&text)) return (collada_text){0};
     fputs(file->frame.bytes, text.stream);
     if (whole) fputs(file->meshes.bytes, text.stream);
-    const char *name = clip ? clip->name : "default";
-    fprintf(text.stream,
-            strchr(name, '"') ? "<library_animations><animation name='%s'>"
-                              : "<library_animations><animation name=\"%s\">",
-            name);
+    fputs("<library_animations><animation>", text.stream);
     if (whole) fputs(file->channels.bytes, text.stream);
     for (size_t i = 0; clip && i < json_array_size(clip->animations); i++) {
         json_int_t from;

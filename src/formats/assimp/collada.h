@@ -15,7 +15,7 @@ typedef struct collada_text {
 } collada_text;
 
 typedef struct collada_clip {
-    const char *name;   /* still escaped */
+    const char *name;
     double start, end;  /* seconds on the file's timeline */
     json_t *animations; /* their ids */
 } collada_clip;

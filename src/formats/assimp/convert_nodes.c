@@ -61,7 +61,8 @@ static bool add_nodes(assimp_converter *c, const struct aiNode *from, const stru
     if (!placed->items) return false;
     placed->items[placed->count++] = (placement){from, index};
     for (unsigned i = 0; i < from->mNumChildren; i++)
-        if (!add_nodes(c, from->mChildren[i], labelled->mChildren[i], index, placed)) return false;
+        if (from->mChildren[i] && !add_nodes(c, from->mChildren[i], labelled->mChildren[i], index, placed))
+            return false;
     return true;
 }
 
@@ -116,7 +117,8 @@ bool sn_assimp_convert(assimp_converter *c) {
     placements placed = {0};
     if (!add_nodes(c, from->mRootNode, c->labelled->mRootNode, SN_NONE, &placed)) return false;
     for (unsigned i = 0; i < from->mNumMaterials; i++)
-        if (!sn_assimp_add_material(c, c->labelled->mMaterials[i])) return false;
+        if (!sn_assimp_add_material(c, (i < c->labelled->mNumMaterials ? c->labelled : from)->mMaterials[i]))
+            return false;
     for (unsigned i = 0; i < from->mNumMeshes; i++)
         if (!sn_assimp_add_geometry(c, from->mMeshes[i]))
             return SN_FAIL_AT(c->error, "mesh '%.100s'", from->mMeshes[i]->mName.data);

@@ -140,11 +140,13 @@ static bool read_collada(const library *assimp, file_system *files, assimp_conve
     c->from = import_text(assimp, files, sn_collada_whole(&file), false, c->error);
     c->labelled = c->from ? import_text(assimp, files, sn_collada_part(&file, NULL), true, c->error) : NULL;
     if (!c->labelled || !sn_assimp_convert(c)) return false;
+    if (c->scene->clip_count) c->scene->clips[0].name = "default";
     for (uint32_t i = 0; i < file.clip_count; i++) {
         const collada_clip *clip = &file.clips[i];
         const struct aiScene *part = import_text(assimp, files, sn_collada_part(&file, clip), false, c->error);
         if (!part || (part->mNumAnimations && !sn_assimp_add_clip(c, part->mAnimations[0], clip->start, clip->end)))
             return SN_FAIL_AT(c->error, "clip '%.100s'", clip->name);
+        if (part->mNumAnimations) c->scene->clips[c->scene->clip_count - 1].name = clip->name;
         assimp->release(part);
     }
     return true;

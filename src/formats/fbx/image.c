@@ -14,12 +14,6 @@ static fbx_text path_of(const fbx_document *document, const fbx_object *object) 
     return path;
 }
 
-static const char *last_part(const char *path) {
-    for (const char *c = path; *c; c++)
-        if (*c == '/' || *c == '\\') path = c + 1;
-    return path;
-}
-
 static bool has_content(const fbx_document *document, const fbx_object *video) {
     return sn_fbx_child_value(document, video->record, "Content").text.size;
 }
@@ -61,33 +55,6 @@ static bool add_embedded(fbx_document *document, const fbx_object *video, const 
     return sn_scene_add_image(document->scene, name, bytes, size, index, document->error);
 }
 
-/* The stated path is often one on the artist's machine, so the usual places beside the model are tried too. */
-static bool add_external(const fbx_file *file, const char *stated, int32_t *index) {
-    const fbx_document *document = &file->document;
-    const char *name = last_part(stated);
-    const char *model = last_part(file->source->path);
-    const char *dot = strrchr(model, '.');
-    char extracted[LONGEST_PATH];
-    snprintf(extracted, sizeof extracted, "%.*s.fbm/", dot ? (int)(dot - model) : 0, model);
-    const char *const folders[] = {NULL, "", extracted, "textures/", "Textures/"};
-    sn_error first_failure;
-    for (size_t i = 0; i < SN_COUNT_OF(folders); i++) {
-        char path[2 * LONGEST_PATH];
-        snprintf(path, sizeof path, "%s%s", i ? folders[i] : "", i ? name : stated);
-        sn_bytes bytes;
-        sn_error failure;
-        if (sn_source_read_beside(file->source, path, document->scene, &bytes, &failure)) {
-            bool added = sn_scene_add_image(document->scene, name, bytes.data, bytes.size, index, document->error);
-            sn_bytes_free(&bytes);
-            return added;
-        }
-        if (failure.status == SN_ERROR_MEMORY) return SN_FAIL(document->error, failure.status, "%s", failure.message);
-        if (i == 0) first_failure = failure;
-    }
-    sn_scene_warn(document->scene, "a texture is left out: %s", first_failure.message);
-    return true;
-}
-
 bool sn_fbx_image(fbx_file *file, fbx_object *texture, int32_t *index) {
     fbx_document *document = &file->document;
     fbx_object *holder = find_holder(file, texture);
@@ -96,8 +63,9 @@ bool sn_fbx_image(fbx_file *file, fbx_object *texture, int32_t *index) {
         const char *path = made ? sn_fbx_name(document, path_of(document, holder)) : NULL;
         if (!path) return false;
         *made = SN_NONE;
-        if (has_content(document, holder) ? !add_embedded(document, holder, last_part(path), made)
-                                          : *path && !add_external(file, path, made))
+        if (has_content(document, holder)
+                ? !add_embedded(document, holder, sn_path_name(path), made)
+                : *path && !sn_source_add_image(file->source, path, file->document.scene, made, file->document.error))
             return false;
     }
     *index = *(int32_t *)holder->made;
