@@ -52,3 +52,8 @@ class CliTest(unittest.TestCase):
 
 def position(sample, name):
     return next(node for node in sample["nodes"] if node["name"] == name)["world"][12:15]
+
+
+def example(name):
+    """The path of a program built from examples/."""
+    return Path(SINEW).parent / "examples" / name
