@@ -102,7 +102,7 @@ static uint8_t *arena_add_chunk(sn_arena *arena, size_t size, sn_error *error) {
     return (uint8_t *)chunk + ARENA_ALIGNMENT;
 }
 
-static void *arena_take(sn_arena *arena, size_t count, size_t size, sn_error *error) {
+void *sn_arena_alloc_raw(sn_arena *arena, size_t count, size_t size, sn_error *error) {
     if (!size_fits(count, size, error)) return NULL;
     size_t bytes = sn_align_up(count * size, ARENA_ALIGNMENT);
     if (bytes > arena->room || !arena->next) {
@@ -121,18 +121,18 @@ static void *arena_take(sn_arena *arena, size_t count, size_t size, sn_error *er
 }
 
 void *sn_arena_alloc(sn_arena *arena, size_t count, size_t size, sn_error *error) {
-    void *items = arena_take(arena, count, size, error);
+    void *items = sn_arena_alloc_raw(arena, count, size, error);
     return items ? memset(items, 0, count * size) : NULL;
 }
 
 void *sn_arena_copy(sn_arena *arena, const void *items, size_t count, size_t size, sn_error *error) {
-    void *copy = arena_take(arena, count, size, error);
+    void *copy = sn_arena_alloc_raw(arena, count, size, error);
     if (copy && count) memcpy(copy, items, count * size);
     return copy;
 }
 
 char *sn_arena_text(sn_arena *arena, const char *text, size_t length, sn_error *error) {
-    char *copy = arena_take(arena, length + 1, 1, error);
+    char *copy = sn_arena_alloc_raw(arena, length + 1, 1, error);
     if (!copy) return NULL;
     if (length) memcpy(copy, text, length);
     copy[length] = 0;

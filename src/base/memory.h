@@ -33,6 +33,7 @@ typedef struct sn_arena {
 
 /* Zeroed, and aligned to 16. A count of 0 still gives a pointer. */
 void *sn_arena_alloc(sn_arena *arena, size_t count, size_t size, sn_error *error);
+void *sn_arena_alloc_raw(sn_arena *arena, size_t count, size_t size, sn_error *error); /* not zeroed */
 void *sn_arena_copy(sn_arena *arena, const void *items, size_t count, size_t size, sn_error *error);
 char *sn_arena_text(sn_arena *arena, const char *text, size_t length, sn_error *error);
 

@@ -93,6 +93,13 @@ static void cuts_concave_polygons_and_shares_instances(void **state) {
     assert_area(&scene->model.geometries[0], 7);
     assert_area(&scene->model.geometries[1], 14);
     sn_scene_destroy(scene);
+
+    fbx_draft dart = {0};
+    add_mesh(&dart, draft_model(&dart, "dart", 0, ""),
+             ARRAY("Vertices", "0,0,0,1,1,0,2,0,0,1,3,0") ARRAY("PolygonVertexIndex", "0,1,2,-4,1,2,3,-1"));
+    scene = draft_import(&dart, DRAFT_ASCII);
+    assert_area(scene->model.geometries, 4);
+    sn_scene_destroy(scene);
 }
 
 static sn_vec3 skinned_vertex(const sn_scene *scene, size_t vertex) {

@@ -211,7 +211,7 @@ static const uint8_t *inflate_array(fbx_document *document, const fbx_record *re
     if (!document->inflater && !start_inflater(document)) return NULL;
     if (array.element_type == 'L') return inflate_times(document, record, array);
     size_t size = size_of_type(array.element_type);
-    uint8_t *bytes = size == item_size ? items : sn_fbx_passing(document, array.count, size);
+    uint8_t *bytes = size == item_size ? items : sn_fbx_passing_raw(document, array.count, size);
     return bytes && inflate_into(document, record, array.text, bytes, array.count * size) ? bytes : NULL;
 }
 

@@ -39,6 +39,10 @@ void *sn_fbx_passing(fbx_document *document, size_t count, size_t size) {
     return sn_arena_alloc(&document->passing, count, size, document->error);
 }
 
+void *sn_fbx_passing_raw(fbx_document *document, size_t count, size_t size) {
+    return sn_arena_alloc_raw(&document->passing, count, size, document->error);
+}
+
 static bool check_version(fbx_document *document) {
     if (!document->version) {
         const fbx_record *header = sn_fbx_child(&document->root, "FBXHeaderExtension");
@@ -132,7 +136,7 @@ static void *read_array(fbx_document *document, const fbx_record *record, bool w
         return NULL;
     }
     if (!sn_fbx_spend(document, record, room + (size_t)(cursor.end - cursor.at) / 8)) return NULL;
-    void *items = sn_fbx_passing(document, room, whole ? sizeof(int32_t) : sizeof(double));
+    void *items = sn_fbx_passing_raw(document, room, whole ? sizeof(int32_t) : sizeof(double));
     if (!items) return NULL;
     double *reals = whole ? NULL : items;
     int32_t *integers = whole ? items : NULL;

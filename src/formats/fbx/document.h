@@ -113,6 +113,9 @@ bool sn_fbx_integers(fbx_document *document, const fbx_record *record, const cha
 void *sn_fbx_lasting(fbx_document *document, size_t count, size_t size);
 void *sn_fbx_passing(fbx_document *document, size_t count, size_t size);
 
+/* Not zeroed, so that pages which are never written cost nothing. */
+void *sn_fbx_passing_raw(fbx_document *document, size_t count, size_t size);
+
 /* What differs between the encodings. An array is written to `reals` or `integers`, whichever is not NULL. */
 bool sn_fbx_is_binary(const fbx_document *document);
 bool sn_fbx_parse_binary(fbx_document *document);

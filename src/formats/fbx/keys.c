@@ -162,7 +162,7 @@ static bool read_key_arrays(fbx_document *document, const fbx_record *record, do
         times.count = 2;
         runs.count = 0;
     }
-    curve->keys = sn_fbx_passing(document, times.count, sizeof *curve->keys);
+    curve->keys = sn_fbx_passing_raw(document, times.count, sizeof *curve->keys);
     if (!curve->keys) return false;
     curve->count = times.count;
 

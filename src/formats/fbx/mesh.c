@@ -19,8 +19,9 @@ static bool read_polygons(fbx_mesh *mesh) {
         return false;
     mesh->points = points.items;
     mesh->point_count = points.count / 3;
-    uint32_t *starts = sn_fbx_passing(document, (size_t)corners.count + 1, sizeof *starts);
+    uint32_t *starts = sn_fbx_passing_raw(document, (size_t)corners.count + 1, sizeof *starts);
     if (!starts) return false;
+    starts[0] = 0;
     for (uint32_t i = 0; i < corners.count; i++) {
         if (corners.items[i] < 0 || i + 1 == corners.count) starts[++mesh->polygon_count] = i + 1;
         if (corners.items[i] < 0) corners.items[i] = ~corners.items[i];

@@ -106,9 +106,17 @@ static bool clip_ears(fbx_mesh *mesh, polygon *p, uint32_t count, uint32_t *tria
     return true;
 }
 
+/* Of a quad: whether the two halves face the same way. */
+static bool first_diagonal_is_inside(const fbx_mesh *mesh, const uint32_t *points) {
+    sn_dvec3 origin = point_at(mesh, points[0]);
+    sn_dvec3 diagonal = dvec3_sub(point_at(mesh, points[2]), origin);
+    return dvec3_dot(dvec3_cross(dvec3_sub(point_at(mesh, points[1]), origin), diagonal),
+                     dvec3_cross(diagonal, dvec3_sub(point_at(mesh, points[3]), origin))) > 0;
+}
+
 bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *corners,
                         uint32_t *triangles) {
-    if (count > 3) {
+    if (count > 4 || (count == 4 && !first_diagonal_is_inside(mesh, points))) {
         polygon p = {corners, .dents = corners + count};
         flatten(mesh, points, count, corners);
         for (uint32_t i = 0; i < count; i++)

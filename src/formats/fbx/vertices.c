@@ -11,7 +11,7 @@ enum {
 typedef struct attribute {
     uint32_t width;
     float *values;     /* with one more at the end, for corners that have none */
-    uint32_t *indices; /* for each corner */
+    uint32_t *indices; /* for each corner; NULL if the values are in the corners' order */
 } attribute;
 
 typedef struct welder {
@@ -46,7 +46,10 @@ static bool index_attribute(const fbx_mesh *mesh, const fbx_record *layer, const
     bool direct = fbx_is(sn_fbx_child_value(mesh->document, layer, "ReferenceInformationType").text, "Direct");
     if (!direct && !sn_fbx_integers(mesh->document, layer, indices_name, &indices)) return false;
     mapping by = mapping_of(mesh, layer, indices.count ? indices.count : count);
-    out->indices = sn_fbx_passing(mesh->document, mesh->corner_count, sizeof *out->indices);
+    if (by == BY_CORNER && !indices.count && count >= mesh->corner_count) return true;
+    bool in_place = by == BY_CORNER && indices.count >= mesh->corner_count;
+    out->indices = in_place ? (uint32_t *)indices.items
+                            : sn_fbx_passing_raw(mesh->document, mesh->corner_count, sizeof *out->indices);
     if (!out->indices) return false;
     for (uint32_t polygon = 0, corner = 0; corner < mesh->corner_count; corner++) {
         polygon += corner == mesh->polygon_starts[polygon + 1];
@@ -60,6 +63,13 @@ static bool index_attribute(const fbx_mesh *mesh, const fbx_record *layer, const
     return true;
 }
 
+/* Fresh pages are the larger part of what a big mesh costs. */
+static float *narrow_in_place(fbx_reals reals) {
+    for (size_t i = 0; i < reals.count; i++)
+        memcpy((char *)reals.items + i * sizeof(float), &(float){(float)reals.items[i]}, sizeof(float));
+    return (float *)(void *)reals.items;
+}
+
 /* Sets `read` to the attribute, unless the layer is missing or empty. */
 static bool read_attribute(welder *w, const fbx_record *layer, const char *name, const char *indices_name,
                            uint32_t width, const attribute **read) {
@@ -69,10 +79,8 @@ static bool read_attribute(welder *w, const fbx_record *layer, const char *name,
     if (!count) return true;
     attribute *out = &w->attributes[w->attribute_count++];
     out->width = width;
-    out->values = sn_fbx_passing(w->mesh->document, count + 1, width * sizeof(float));
-    if (!out->values) return false;
-    for (size_t i = 0; i < count * width; i++) out->values[i] = (float)reals.items[i];
-    for (size_t i = 0; width == 4 && i < width; i++) out->values[count * width + i] = 1;
+    out->values = narrow_in_place(reals);
+    for (size_t i = 0; i < width; i++) out->values[count * width + i] = width == 4; /* colours default to white */
     *read = out;
     return index_attribute(w->mesh, layer, indices_name, (uint32_t)count, out);
 }
@@ -96,7 +104,7 @@ static bool read_attributes(welder *w) {
 }
 
 static const float *value_at(const attribute *from, uint32_t corner) {
-    return from->values + (size_t)from->indices[corner] * from->width;
+    return from->values + (size_t)(from->indices ? from->indices[corner] : corner) * from->width;
 }
 
 static bool corners_agree(const welder *w, uint32_t a, uint32_t b) {
@@ -239,8 +247,8 @@ static bool start_welder(welder *w) {
     size_t largest = 0;
     for (uint32_t i = 0; i < mesh->polygon_count; i++)
         if (corners_of(mesh, i) > largest) largest = corners_of(mesh, i);
-    w->latest = sn_fbx_passing(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 4 * largest,
-                               sizeof(uint32_t));
+    w->latest = sn_fbx_passing_raw(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 4 * largest,
+                                   sizeof(uint32_t));
     if (!w->latest) return false;
     memset(w->latest, 0xFF, mesh->point_count * sizeof *w->latest);
     w->earlier = w->latest + mesh->point_count;
