@@ -4,6 +4,7 @@
 
 #include "clip.h"
 #include "model.h"
+#include "timeline.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,8 +35,12 @@ const sn_model *sn_pack_model(const sn_pack *pack);
 uint32_t sn_pack_clip_count(const sn_pack *pack);
 const sn_clip *const *sn_pack_clips(const sn_pack *pack);
 
-/* As sn_clips_find. */
+/* As sn_clips_find, among the clips and then the timelines. */
 const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error *error);
+
+uint32_t sn_pack_timeline_count(const sn_pack *pack);
+const sn_timeline *sn_pack_timeline(const sn_pack *pack, uint32_t index);
+const sn_timeline *sn_pack_find_timeline(const sn_pack *pack, const char *name, sn_error *error);
 
 #ifdef __cplusplus
 }

@@ -24,6 +24,8 @@ typedef struct sn_scene {
     sn_model model;
     sn_clip_desc *clips;
     uint32_t clip_count;
+    sn_timeline_desc *timelines; /* their strips name clips, or earlier timelines */
+    uint32_t timeline_count;
     bool unitless; /* lengths are in a unit that the source does not name, as in BVH */
 
     const char **warnings; /* what was skipped or looks wrong */
@@ -54,6 +56,7 @@ sn_mesh *sn_scene_add_mesh(sn_scene *scene, sn_error *error);
 sn_material *sn_scene_add_material(sn_scene *scene, sn_error *error);
 sn_texture *sn_scene_add_texture(sn_scene *scene, sn_error *error);
 sn_clip_desc *sn_scene_add_clip(sn_scene *scene, sn_error *error);
+sn_timeline_desc *sn_scene_add_timeline(sn_scene *scene, sn_error *error);
 
 /* The scene's nodes and morphs as they are now. The caller destroys it. */
 sn_skeleton *sn_scene_skeleton(const sn_scene *scene, sn_error *error);
@@ -61,6 +64,12 @@ sn_skeleton *sn_scene_skeleton(const sn_scene *scene, sn_error *error);
 /* Appends any clip on a skeleton with the scene's node indices, as tracks. Exact keys are copied; the rest is sampled
  * `rate` times a second, or with 0 at the clip's own rate. */
 sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error);
+
+/* The same for a timeline, with keys where it needs them: its cuts stay cuts. */
+sn_clip_desc *sn_scene_bake_timeline(sn_scene *scene, const sn_timeline *timeline, sn_error *error);
+
+/* Checks the timelines, and adds a warning, with a better time, for each join that is too far apart to blend well. */
+bool sn_scene_review_timelines(sn_scene *scene, sn_error *error);
 
 #ifdef __cplusplus
 }

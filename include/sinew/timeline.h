@@ -15,7 +15,7 @@ extern "C" {
 #define SN_MAX_REPEATS 1000000   /* of one strip */
 #define SN_MAX_STRIP_SECONDS 1e9 /* for each time in a strip, and its length */
 #define SN_MAX_STRIP_OVERLAP 16  /* strips of one track that a descriptor may have in one crossfade */
-#define SN_MAX_TIMELINE_DEPTH 3  /* timelines in the strips of timelines, counting the outermost */
+#define SN_MAX_TIMELINE_DEPTH 2  /* timelines in the strips of timelines, counting the outermost */
 
 typedef struct sn_timeline sn_timeline;
 
@@ -71,8 +71,8 @@ typedef struct sn_timeline_track {
 typedef struct sn_timeline_desc {
     const char *name;
     const sn_timeline_track *tracks; /* later ones lie on top */
-    uint32_t track_count;
-    sn_loop loop; /* for players */
+    uint32_t track_count;            /* 0 gives one empty track */
+    sn_loop loop;                    /* for players */
 } sn_timeline_desc;
 
 /* Copies the descriptor, with the skeleton's allocator. The skeleton and the clips that play must outlive it. */
@@ -156,8 +156,9 @@ typedef struct sn_join {
 /* Fills one join for each strip of the track but the first. */
 bool sn_timeline_measure_joins(const sn_timeline *timeline, uint32_t track, sn_join *joins, sn_error *error);
 
-/* The same for one strip, had it been pinned and started at the moment of the strip before that suits it best. */
-bool sn_timeline_best_join(const sn_timeline *timeline, uint32_t track, uint32_t index, sn_join *join, sn_error *error);
+/* The start, within the last pass of the strip before, at which a strip would mismatch least once pinned. */
+bool sn_timeline_best_start(const sn_timeline *timeline, uint32_t track, uint32_t index, double *start,
+                            double *mismatch, sn_error *error);
 
 #ifdef __cplusplus
 }

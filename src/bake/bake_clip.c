@@ -89,22 +89,15 @@ static void shorten_if_constant(sn_track *track) {
     track->key_count = 1;
 }
 
-static bool sample_storage(baking *bake, double rate) {
+static bool sample_storage(baking *bake, sn_track pattern) {
     const sn_clip *clip = bake->clip;
-    if (!(rate > 0)) rate = clip->kind->rate ? clip->kind->rate(clip) : DEFAULT_RATE;
-    double intervals = clip->duration > 0 ? fmax(1, ceil(clip->duration * rate - 1e-3)) : 0;
-    if (!(intervals < MOST_BAKED_KEYS))
-        return SN_FAIL(bake->error, SN_ERROR_LIMIT, "clip '%s' would take %g keys a track; the limit is %d", clip->name,
-                       intervals, MOST_BAKED_KEYS);
-    sn_track pattern = {.key_count = (uint32_t)intervals + 1,
-                        .rate = intervals > 0 ? intervals / clip->duration : DEFAULT_RATE};
     if (!add_stored_tracks(bake, pattern)) return false;
 
     sn_pose *pose = sn_pose_create(clip->skeleton, bake->error);
     if (!pose) return false;
     for (uint32_t key = 0; key < pattern.key_count; key++) {
         (clip->additive ? sn_pose_clear : sn_pose_reset)(pose);
-        sn_clip_sample(clip, key / pattern.rate, pose);
+        sn_clip_sample(clip, sn_track_key_time(&pattern, key), pose);
         for (uint32_t i = 0; i < bake->track_count; i++) set_key(&bake->tracks[i], key, pose);
     }
     sn_pose_destroy(pose);
@@ -129,9 +122,10 @@ static bool copy_exact_tracks(baking *bake) {
     return true;
 }
 
-sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error) {
+/* `pattern` has the key times for what the clip's storage holds. */
+static sn_clip_desc *bake_clip(sn_scene *scene, const sn_clip *clip, sn_track pattern, sn_error *error) {
     baking bake = {.scene = scene, .clip = clip, .error = error};
-    if (clip->kind && clip->kind->sample && !sample_storage(&bake, rate)) return NULL;
+    if (clip->kind && clip->kind->sample && !sample_storage(&bake, pattern)) return NULL;
     if (!copy_exact_tracks(&bake)) return NULL;
     sn_clip_events(clip, SN_LOOP_ONCE, (sn_span){0, clip->duration, true}, keep_event, &bake);
     const char *name = bake.failed ? NULL : sn_arena_string(sn_scene_arena(scene), clip->name, error);
@@ -146,4 +140,25 @@ sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double ra
                                .events = bake.events,
                                .event_count = bake.event_count};
     return desc;
+}
+
+sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error) {
+    if (!clip->kind || !clip->kind->sample) return bake_clip(scene, clip, (sn_track){0}, error);
+    if (!(rate > 0)) rate = clip->kind->rate ? clip->kind->rate(clip) : DEFAULT_RATE;
+    double intervals = clip->duration > 0 ? fmax(1, ceil(clip->duration * rate - 1e-3)) : 0;
+    if (!(intervals < MOST_BAKED_KEYS)) {
+        sn_error_set(error, SN_ERROR_LIMIT, "clip '%s' would take %g keys a track; the limit is %d", clip->name,
+                     intervals, MOST_BAKED_KEYS);
+        return NULL;
+    }
+    sn_track pattern = {.key_count = (uint32_t)intervals + 1,
+                        .rate = intervals > 0 ? intervals / clip->duration : DEFAULT_RATE};
+    return bake_clip(scene, clip, pattern, error);
+}
+
+sn_clip_desc *sn_scene_bake_clip_at(sn_scene *scene, const sn_clip *clip, const float *times, uint32_t count,
+                                    sn_error *error) {
+    sn_track pattern = {.key_count = count,
+                        .times = sn_arena_copy(sn_scene_arena(scene), times, count, sizeof *times, error)};
+    return pattern.times ? bake_clip(scene, clip, pattern, error) : NULL;
 }

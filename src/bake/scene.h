@@ -38,6 +38,13 @@ void sn_geometry_set_influences(sn_geometry *geometry, uint16_t *joints, float *
 bool sn_morph_target_from_dense(sn_scene *scene, uint32_t vertex_count, const float *positions, const float *normals,
                                 const float *tangents, sn_morph_target *target, sn_error *error);
 
+/* As sn_scene_bake_clip, with keys at `count` rising times. */
+sn_clip_desc *sn_scene_bake_clip_at(sn_scene *scene, const sn_clip *clip, const float *times, uint32_t count,
+                                    sn_error *error);
+
+/* Whether a pack could play the scene's timelines. */
+bool sn_scene_check_timelines(const sn_scene *scene, sn_error *error);
+
 /* Multiplies every length: rest positions, position tracks, vertices, morph offsets and inverse binds. */
 bool sn_scene_scale(sn_scene *scene, double factor, sn_error *error);
 

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "info_maps.h"
+#include "info_timelines.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +64,7 @@ static int print_json(const sn_pack *pack, const sn_scene *scene) {
     if (!report) return cli_out_of_memory();
     describe_model(report, sn_pack_model(pack));
     describe_clips(report, pack);
+    json_object_set_new(report, "timelines", cli_describe_timelines(pack));
     cli_describe_maps(report, sn_pack_skeleton(pack), scene);
     json_dumpf(report, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
@@ -133,6 +135,7 @@ static int print_text(const sn_pack *pack, const sn_scene *scene) {
     int status = print_tree(sn_pack_model(pack));
     print_meshes(sn_pack_model(pack));
     print_clips(pack);
+    if (status == CLI_DONE) status = cli_print_timelines(pack);
     cli_print_maps(sn_pack_skeleton(pack), scene);
     return status;
 }

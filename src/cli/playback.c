@@ -6,6 +6,7 @@
 
 const cli_option cli_playback_options[] = {
     {"--clip", "NAME", "Plays this clip; '#2' is the third."},
+    {"--timeline", "NAME", "Plays this timeline."},
     {"--time", "T[,T...]", "Seconds from the start."},
     {"--progress", "P[,P...]", "Stands for --time, as a fraction of the duration."},
     {0},
@@ -15,6 +16,8 @@ int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playb
     *playback = (cli_playback){0};
     if (cli_has(args, "--time") && cli_has(args, "--progress"))
         return cli_usage(args, "give --time or --progress, not both");
+    if (cli_has(args, "--clip") && cli_has(args, "--timeline"))
+        return cli_usage(args, "give --clip or --timeline, not both");
     int status = cli_open(args, &playback->pack);
     if (status != CLI_DONE) return status;
     sn_error error;
@@ -22,8 +25,10 @@ int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playb
     if (!playback->character) return cli_fail(&error);
 
     const char *name = cli_value(args, "--clip");
-    if (name) {
-        playback->clip = sn_pack_find_clip(playback->pack, name, &error);
+    const char *timeline = cli_value(args, "--timeline");
+    if (name || timeline) {
+        playback->clip = name ? sn_pack_find_clip(playback->pack, name, &error)
+                              : sn_timeline_clip(sn_pack_find_timeline(playback->pack, timeline, &error));
         if (!playback->clip) return cli_fail_in_file(args, &error);
     } else if (first_clip && sn_pack_clip_count(playback->pack) > 0) {
         playback->clip = sn_pack_clips(playback->pack)[0];

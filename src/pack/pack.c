@@ -11,6 +11,7 @@ static void pack_archive(sn_archive *archive, sn_pack *pack) {
     archive->cursor = sizeof(sn_pack_header);
     sn_archive_model(archive, &pack->model);
     SN_ARCHIVE_LIST(archive, sn_clip, pack->clips, pack->clip_count, sn_archive_clip);
+    SN_ARCHIVE_LIST(archive, sn_timeline_desc, pack->timelines, pack->timeline_count, sn_archive_timeline);
 }
 
 static uint64_t pack_checksum(const uint8_t *bytes, uint64_t resident_size) {
@@ -64,14 +65,16 @@ static bool pack_link(sn_pack *pack, const sn_pack_desc *desc, sn_error *error) 
     const sn_model *model = &pack->model;
     pack->skeleton = sn_model_skeleton(model, desc->simd, &desc->allocator, error);
     if (!pack->skeleton || !sn_model_check(model, &desc->allocator, error)) return false;
-    pack->clip_list = sn_arena_alloc(&pack->arena, pack->clip_count, sizeof *pack->clip_list, error);
+    pack->clip_list =
+        sn_arena_alloc(&pack->arena, (size_t)pack->clip_count + pack->timeline_count, sizeof *pack->clip_list, error);
     if (!pack->clip_list) return false;
     for (uint32_t i = 0; i < pack->clip_count; i++) {
         pack->clips[i].skeleton = pack->skeleton;
         pack->clip_list[i] = &pack->clips[i];
         if (!sn_clip_validate(&pack->clips[i], error)) return false;
     }
-    return true;
+    return sn_timelines_create(pack->skeleton, pack->timelines, pack->timeline_count, pack->clip_list, pack->clip_count,
+                               error);
 }
 
 static bool pack_read(sn_pack *pack, const uint8_t *bytes, size_t size, const sn_pack_desc *desc, sn_error *error) {
@@ -112,6 +115,7 @@ sn_pack *sn_pack_open(const void *bytes, size_t size, const sn_pack_desc *desc, 
 
 void sn_pack_close(sn_pack *pack) {
     if (!pack) return;
+    sn_pack_destroy_timelines(pack);
     sn_skeleton_destroy(pack->skeleton);
     sn_arena_free(&pack->arena);
     sn_free(pack->owned_bytes);
@@ -124,5 +128,5 @@ uint32_t sn_pack_clip_count(const sn_pack *pack) { return pack->clip_count; }
 const sn_clip *const *sn_pack_clips(const sn_pack *pack) { return pack->clip_list; }
 
 const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error *error) {
-    return sn_clips_find(pack->clip_list, pack->clip_count, name, error);
+    return sn_clips_find(pack->clip_list, pack->clip_count + pack->timeline_count, name, error);
 }

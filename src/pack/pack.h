@@ -18,8 +18,10 @@ struct sn_pack {
     sn_model model;
     sn_skeleton *skeleton;
     sn_clip *clips;
-    const sn_clip **clip_list;
+    const sn_clip **clip_list; /* the clips, then the timelines as clips */
     uint32_t clip_count;
+    sn_timeline_desc *timelines;
+    uint32_t timeline_count;
     sn_arena arena;
     void *owned_bytes; /* from sn_alloc, or NULL if the caller keeps the bytes */
 };
@@ -40,5 +42,11 @@ bool sn_pack_write(sn_pack *pack, const sn_allocator *allocator, sn_bytes *bytes
 void sn_archive_model(sn_archive *archive, sn_model *model);
 void sn_archive_clip(sn_archive *archive, sn_clip *clip);
 void sn_archive_mask_entry(sn_archive *archive, sn_mask_entry *entry);
+void sn_archive_timeline(sn_archive *archive, sn_timeline_desc *timeline);
+
+/* Puts each timeline's clip after the first `clip_count` of `clips`, where later timelines can name it. */
+bool sn_timelines_create(const sn_skeleton *skeleton, const sn_timeline_desc *descs, uint32_t count,
+                         const sn_clip **clips, uint32_t clip_count, sn_error *error);
+void sn_pack_destroy_timelines(sn_pack *pack);
 
 #endif
