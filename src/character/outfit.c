@@ -39,11 +39,12 @@ bool sn_model_mark_meshes(const sn_model *model, const char *name, bool *nodes, 
 
 static int32_t outfit_parent(const outfit_job *job, int32_t node) { return job->from->nodes[node].parent; }
 
-/* A rigid mesh hangs on its parent, unless that is itself a prop that comes along. */
+/* A rigid mesh hangs on its parent, unless that is a prop that comes along or a group with no name to go by. */
 static int32_t outfit_anchor(const outfit_job *job, int32_t node) {
-    int32_t anchor = outfit_parent(job, node);
-    while (anchor != SN_NONE && job->chosen[anchor] && job->props[anchor]) anchor = outfit_parent(job, anchor);
-    return anchor;
+    do node = outfit_parent(job, node);
+    while (node != SN_NONE && !job->joints[node] &&
+           ((job->chosen[node] && job->props[node]) || !job->from->nodes[node].name[0]));
+    return node;
 }
 
 static bool outfit_is_joint(const outfit_job *job, int32_t node) { return node != SN_NONE && job->joints[node]; }
@@ -129,6 +130,8 @@ static const sn_skin *outfit_hang(const outfit_job *job, int32_t node) {
     int32_t holder = job->holder;
     if (holder != SN_NONE) {
         if (job->props[node] && !outfit_is_joint(job, anchor)) anchor = job->prop_root;
+    } else if (job->from == job->to) {
+        holder = anchor = node;
     } else if (anchor == SN_NONE) {
         sn_error_set(job->error, SN_ERROR_NAME, "it has neither a skin nor a parent; give the 'node' that it follows");
         return NULL;

@@ -8,6 +8,7 @@
 #include "formats/reader.h"
 
 #include <jansson.h>
+#include <math.h>
 
 typedef struct sn_recipe {
     const sn_source *source;
@@ -104,13 +105,10 @@ const sn_scene *sn_field_file(sn_field path, sn_field scale);
 /* Reads one top-level key, if it is given. recipe.c lists the sections in the order that they are read. */
 typedef void sn_section_fn(sn_field section);
 
-sn_section_fn sn_recipe_model, sn_recipe_nodes, sn_recipe_attach, sn_recipe_remove, sn_recipe_clips;
+sn_section_fn sn_recipe_model, sn_recipe_nodes, sn_recipe_attach, sn_recipe_clips;
 
 /* A clip's `retarget` and `mirror`. The first brings a clip on the nodes of `from` onto the scene's, if it is given. */
 bool sn_recipe_retarget(sn_field field, const sn_scene *from, sn_clip_desc *clip);
 void sn_recipe_mirror(sn_field field, sn_clip_desc *clip);
-
-/* Reads a recipe that is one of `files`. */
-bool sn_recipe_read_among(struct sn_recipe_files *files, const sn_source *source, sn_scene *scene, sn_error *error);
 
 #endif
