@@ -97,11 +97,11 @@ static bool mirror_tracks(sn_scene *scene, const sn_clip *playable, sn_clip_desc
                           sn_error *error) {
     const sn_skeleton *skeleton = sn_clip_skeleton(playable);
     uint32_t count = 0;
-    const sn_pose *const *samples = clip->additive ? NULL : sn_spread_samples(playable, &count, work, error);
+    sn_pose **samples = clip->additive ? NULL : sn_spread_samples(playable, &count, work, error);
     uint8_t *covered = sn_arena_alloc(work, skeleton->node_count, 1, error);
     sn_track *tracks = sn_arena_alloc(work, (size_t)clip->track_count + skeleton->node_count, sizeof *tracks, error);
     if ((!samples && !clip->additive) || !covered || !tracks) return false;
-    sn_mirror *mirror = sn_mirror_create(skeleton, samples, count, error);
+    sn_mirror *mirror = sn_mirror_create(skeleton, (const sn_pose *const *)samples, count, error);
     bool done = mirror != NULL;
     for (count = 0; done && count < clip->track_count; count++) {
         tracks[count] = clip->tracks[count];

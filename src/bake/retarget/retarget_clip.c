@@ -1,3 +1,4 @@
+#include "bake/retarget/footwork.h"
 #include "bake/retarget/retarget.h"
 #include "clip/clip.h"
 
@@ -8,27 +9,70 @@ typedef struct baking {
     const sn_clip *clip;
     sn_retarget *retarget;
     sn_pose *source, *target;
+    int32_t *collapsed; /* source nodes whose rest positions stand in for their tracks */
+    uint32_t collapsed_count;
     uint32_t frame_count;
     double rate;
-    sn_vec3 (*shifts)[2]; /* of the ankles in each frame, or NULL */
+    sn_footwork footwork; /* with no frames if the feet need none */
     sn_arena work;
     sn_error *error;
 } baking;
 
-/* The source's own frames, or a whole multiple of them. Keys that are no frames are followed closely. */
+static bool keys_lie_on_frames(const sn_clip *clip, double rate) {
+    for (const sn_track *track = clip->tracks; track && track < clip->tracks + clip->track_count; track++)
+        for (uint32_t key = 1; key < track->key_count; key++)
+            if (fabs(remainder(sn_track_key_time(track, key) * rate, 1)) > 0.05) return false;
+    return true;
+}
+
+/* The source's own frames if it has any, for then no key is rounded off. */
 static double frame_rate(const sn_clip *clip) {
-    double rate = clip->kind && clip->kind->rate ? clip->kind->rate(clip) : 0;
+    double densest = clip->kind && clip->kind->rate ? clip->kind->rate(clip) : 0;
     for (uint32_t i = 0; i < clip->track_count; i++) {
         const sn_track *track = &clip->tracks[i];
         double span = sn_track_key_time(track, track->key_count - 1) - sn_track_key_time(track, 0);
-        if (track->key_count > 2 && span > 0) rate = fmax(rate, (track->key_count - 1) / span);
+        if (track->key_count > 2 && span > 0) densest = fmax(densest, (track->key_count - 1) / span);
     }
-    return rate < 14 ? 60 : fmin(rate * ceil(23 / rate), 240);
+    const double rates[] = {densest < 23 ? 60 : fmin(densest, 480), 30, 24, 25, 60, 50};
+    for (size_t i = 0; i < SN_COUNT_OF(rates); i++)
+        if ((i == 0 || rates[i] >= densest) && keys_lie_on_frames(clip, rates[i])) return rates[i];
+    return 120;
+}
+
+static void restore_bones(const baking *job, sn_pose *pose) {
+    for (uint32_t i = 0; i < job->collapsed_count; i++)
+        sn_pose_set_position(pose, job->collapsed[i], pose->skeleton->nodes[job->collapsed[i]].rest.position);
+}
+
+/* Some exporters, such as MakeHuman's, key the positions of joints that do not slide as 0. */
+static bool take_samples(baking *job, sn_retarget_desc *desc) {
+    const sn_skeleton *skeleton = job->clip->skeleton;
+    sn_pose **samples = sn_spread_samples(job->clip, &desc->sample_count, &job->work, job->error);
+    job->collapsed = sn_arena_alloc(&job->work, skeleton->node_count, sizeof(int32_t), job->error);
+    if (!samples || !job->collapsed) return false;
+    for (uint32_t i = skeleton->root_count; i < skeleton->node_count; i++) {
+        int32_t node = skeleton->order[i];
+        float tiny = 0.01F * vec3_length(skeleton->nodes[node].rest.position);
+        uint32_t sample = 0;
+        while (sample < desc->sample_count && vec3_length(sn_pose_position(samples[sample], node)) < tiny) sample++;
+        if (sample == desc->sample_count) job->collapsed[job->collapsed_count++] = node;
+    }
+    for (uint32_t i = 0; i < desc->sample_count; i++) restore_bones(job, samples[i]);
+    desc->samples = (const sn_pose *const *)samples;
+    return true;
+}
+
+static void sample_source(baking *job, uint32_t frame) {
+    sn_clip_sample(job->clip, frame / job->rate, job->source);
+    restore_bones(job, job->source);
 }
 
 static void pose_frame(baking *job, uint32_t frame) {
-    sn_clip_sample(job->clip, frame / job->rate, job->source);
-    sn_retarget_pose_shifted(job->retarget, job->source, job->shifts ? job->shifts[frame] : NULL, job->target);
+    sample_source(job, frame);
+    if (job->footwork.frames)
+        sn_footwork_pose(&job->footwork, frame, job->source, job->target);
+    else
+        sn_retarget_pose(job->retarget, job->source, job->target);
 }
 
 static bool ends_as_it_starts(const sn_retarget *retarget, const sn_pose *start, const sn_pose *end) {
@@ -41,19 +85,17 @@ static bool ends_as_it_starts(const sn_retarget *retarget, const sn_pose *start,
 
 static bool lock_feet(baking *job) {
     if (!job->retarget->info.plants_feet || job->frame_count < 2) return true;
-    sn_footprints prints = {.frame_count = job->frame_count, .rate = job->rate};
-    prints.frames = sn_arena_alloc(&job->work, job->frame_count, sizeof *prints.frames, job->error);
-    sn_vec3(*shifts)[2] = sn_arena_alloc(&job->work, job->frame_count, sizeof *shifts, job->error);
+    sn_footwork *footwork = &job->footwork;
+    *footwork = (sn_footwork){.retarget = job->retarget, .frame_count = job->frame_count, .rate = job->rate};
+    footwork->frames = sn_arena_alloc(&job->work, job->frame_count, sizeof *footwork->frames, job->error);
     sn_pose *start = sn_arena_pose(&job->work, job->retarget->target, job->error);
-    if (!prints.frames || !shifts || !start) return false;
+    if (!footwork->frames || !start) return false;
     for (uint32_t frame = 0; frame < job->frame_count; frame++) {
-        pose_frame(job, frame);
-        if (frame == 0) sn_pose_copy(job->target, start);
-        sn_footprints_take(job->retarget, job->source, job->target, prints.frames[frame]);
+        sample_source(job, frame);
+        sn_footwork_observe(footwork, frame, job->source, frame ? job->target : start);
     }
-    prints.loops = ends_as_it_starts(job->retarget, start, job->target);
-    job->shifts = shifts;
-    return sn_footprints_lock(job->retarget, &prints, shifts, &job->work, job->error);
+    footwork->loops = ends_as_it_starts(job->retarget, start, job->target);
+    return sn_footwork_solve(footwork, &job->work, job->error);
 }
 
 static sn_track *list_tracks(baking *job, uint32_t *count) {
@@ -138,10 +180,10 @@ static bool bake(baking *job, const sn_skeleton *target, sn_retarget_desc desc, 
     job->frame_count = (uint32_t)fmax(steps, 0) + 1;
     if (steps > 0) job->rate = steps / clip->duration;
 
-    if (!desc.sample_count) desc.samples = sn_spread_samples(clip, &desc.sample_count, &job->work, job->error);
+    if (!desc.sample_count && !take_samples(job, &desc)) return false;
     job->source = sn_arena_pose(&job->work, clip->skeleton, job->error);
     job->target = sn_arena_pose(&job->work, target, job->error);
-    if (!desc.samples || !job->source || !job->target) return false;
+    if (!job->source || !job->target) return false;
     job->retarget = sn_retarget_create(clip->skeleton, target, &desc, job->error);
     return job->retarget && lock_feet(job) && copy_settings(job, out) && record_tracks(job, out) &&
            sn_retarget_report(job->scene, out->name, job->retarget, &desc, job->error);

@@ -6,7 +6,7 @@ sn_pose *sn_arena_pose(sn_arena *arena, const sn_skeleton *skeleton, sn_error *e
     return sn_pose_init(memory + (SN_POSE_ALIGNMENT - (uintptr_t)memory % SN_POSE_ALIGNMENT), skeleton);
 }
 
-const sn_pose *const *sn_spread_samples(const sn_clip *clip, uint32_t *count, sn_arena *arena, sn_error *error) {
+sn_pose **sn_spread_samples(const sn_clip *clip, uint32_t *count, sn_arena *arena, sn_error *error) {
     const sn_skeleton *skeleton = sn_clip_skeleton(clip);
     double most = dclamp(1e6 / (sn_skeleton_node_count(skeleton) + 1), 8, 400);
     *count = (uint32_t)dclamp(sn_clip_duration(clip) * 60 + 1, 1, most);
@@ -16,5 +16,5 @@ const sn_pose *const *sn_spread_samples(const sn_clip *clip, uint32_t *count, sn
         if (!samples[i]) return NULL;
         sn_clip_sample(clip, i ? sn_clip_duration(clip) * i / (*count - 1) : 0, samples[i]);
     }
-    return (const sn_pose *const *)samples;
+    return samples;
 }

@@ -64,7 +64,7 @@ SN_INLINE wide stride_sink(wide_vec3 goal, wide length) {
 }
 
 /* Returns how far the hips sink. Turns are left unnormalised until the end, to keep the chain of roots short. */
-SN_INLINE float stride_solve(const sn_retarget_legs *legs, const sn_vec3 *shifts, sn_quat *slots) {
+SN_INLINE float stride_solve(const sn_retarget_legs *legs, const sn_leg_shifts *shifts, sn_quat *slots) {
     const wide tiny = wide_splat(1e-12F);
     const wide zero = wide_splat(0);
     wide_quat thigh = stride_load(slots, legs->thigh);
@@ -74,7 +74,8 @@ SN_INLINE float stride_solve(const sn_retarget_legs *legs, const sn_vec3 *shifts
     wide_vec3 goal = stride_rotate(stride_load(slots, legs->hips), wide_vec3_load(legs->hip_gap));
     goal = wide_vec3_madd(lower, wide_load(legs->lengths[1]), wide_vec3_madd(upper, wide_load(legs->lengths[0]), goal));
     if (shifts) {
-        sn_lanes3 lanes = {{shifts[0].x, shifts[1].x}, {shifts[0].y, shifts[1].y}, {shifts[0].z, shifts[1].z}};
+        const sn_vec3 *by = shifts->ankles;
+        sn_lanes3 lanes = {{by[0].x, by[1].x}, {by[0].y - shifts->hips, by[1].y - shifts->hips}, {by[0].z, by[1].z}};
         goal = wide_vec3_madd((wide_vec3){wide_load(lanes[0]), wide_load(lanes[1]), wide_load(lanes[2])}, wide_splat(1),
                               goal);
     }
@@ -110,7 +111,7 @@ SN_INLINE float stride_solve(const sn_retarget_legs *legs, const sn_vec3 *shifts
     stride_store(slots, legs->new_shin, wide_quat_normalize(wide_quat_mul(swing, wide_quat_mul(bend, shin))));
     float sinks[4];
     quad_store(sinks, wide_low(sink));
-    return sinks[0];
+    return shifts ? sinks[0] - shifts->hips : sinks[0];
 }
 
 #endif

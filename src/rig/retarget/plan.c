@@ -183,6 +183,7 @@ static void plan_legs(plan_state *plan) {
     plan->retarget->steps_before_legs = plan->retarget->step_count;
     for (int side = SN_LEFT; side <= SN_RIGHT; side++) {
         const int32_t *leg = &plan->role_links[sn_sided(SN_ROLE_UPPER_LEG, side)];
+        plan->retarget->paired_toes[side] = leg[3] == SN_NONE ? SN_NONE : plan->links[leg[3]].target;
         legs->new_thigh[side] = plan_take_slots(plan, 1);
         legs->new_shin[side] = plan_take_slots(plan, 1);
         const uint16_t solved[3] = {legs->new_thigh[side], legs->new_shin[side], legs->foot[side]};

@@ -72,8 +72,14 @@ struct sn_retarget {
     sn_retarget_legs legs;
     sn_retarget_info info;
     sn_humanoid humanoids[2];
-    sn_vec3 balls[2][2];     /* of the source and the target, on each side: in the foot node's space */
-    float sole_levels[2][2]; /* of the target's ankle and ball, on each side, when flat on the floor */
+
+    /* For baking. Each is by side. */
+    sn_vec3 balls[2][2];     /* of the source and of the target, in the foot node's space */
+    sn_vec3 sole_ups[2];     /* of the target, in the same space */
+    float sole_levels[2][2]; /* of the target's ankle and ball when flat on the floor */
+    sn_vec3 foot_excess[2];  /* the part of the target's foot, in height and length, that the scaled source's lacks */
+    int32_t paired_toes[2];  /* or SN_NONE */
+
     sn_arena arena;
 };
 
@@ -88,11 +94,16 @@ bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_fi
 /* Fills in the legs but for their slots, and returns whether they need correcting. */
 bool sn_retarget_measure_legs(sn_retarget *retarget, const sn_figure figures[2]);
 
-/* sn_retarget_pose, with each ankle's goal moved by one of `shifts` unless that is NULL. */
-void sn_retarget_pose_shifted(const sn_retarget *retarget, const sn_pose *source, const sn_vec3 *shifts,
-                              sn_pose *target);
-SN_WIDE_DECLARE(void, sn_retarget_run,
-                (const sn_retarget *retarget, const sn_pose *source, const sn_vec3 *shifts, sn_pose *target));
+typedef struct sn_leg_shifts {
+    sn_vec3 ankles[2];
+    float hips; /* upward */
+} sn_leg_shifts;
+
+/* sn_retarget_pose, with `shifts` unless that is NULL. Returns how far the hips sank for the legs to reach. */
+float sn_retarget_pose_shifted(const sn_retarget *retarget, const sn_pose *source, const sn_leg_shifts *shifts,
+                               sn_pose *target);
+SN_WIDE_DECLARE(float, sn_retarget_run,
+                (const sn_retarget *retarget, const sn_pose *source, const sn_leg_shifts *shifts, sn_pose *target));
 
 /* One paired target node. */
 typedef struct sn_link {

@@ -46,10 +46,10 @@ void sn_retarget_destroy(sn_retarget *retarget) {
 
 const sn_retarget_info *sn_retarget_describe(const sn_retarget *retarget) { return &retarget->info; }
 
-void sn_retarget_pose_shifted(const sn_retarget *retarget, const sn_pose *source, const sn_vec3 *shifts,
-                              sn_pose *target) {
-    if (source->skeleton != retarget->source || target->skeleton != retarget->target) return;
-    SN_WIDE_PICK(target->simd, sn_retarget_run)(retarget, source, shifts, target);
+float sn_retarget_pose_shifted(const sn_retarget *retarget, const sn_pose *source, const sn_leg_shifts *shifts,
+                               sn_pose *target) {
+    if (source->skeleton != retarget->source || target->skeleton != retarget->target) return 0;
+    return SN_WIDE_PICK(target->simd, sn_retarget_run)(retarget, source, shifts, target);
 }
 
 void sn_retarget_pose(const sn_retarget *retarget, const sn_pose *source, sn_pose *target) {

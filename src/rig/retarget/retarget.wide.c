@@ -104,8 +104,8 @@ SN_INLINE void retarget_move(const sn_retarget_move *move, const sn_pose *source
     lane[2 * SN_LANES] = at.z;
 }
 
-void SN_WIDE(sn_retarget_run)(const sn_retarget *retarget, const sn_pose *source, const sn_vec3 *shifts,
-                              sn_pose *target) {
+float SN_WIDE(sn_retarget_run)(const sn_retarget *retarget, const sn_pose *source, const sn_leg_shifts *shifts,
+                               sn_pose *target) {
     alignas(16) sn_quat slots[SN_MAX_SLOTS];
     slots[SN_IDENTITY_SLOT] = quat_identity();
     for (uint32_t i = 0; i < retarget->input_count; i++)
@@ -119,4 +119,5 @@ void SN_WIDE(sn_retarget_run)(const sn_retarget *retarget, const sn_pose *source
     for (uint32_t i = 0; i < retarget->output_count; i++)
         retarget_write(&retarget->outputs[i], slots, sn_pose_groups(target) + retarget->outputs[i].group);
     for (uint32_t i = 0; i < retarget->move_count; i++) retarget_move(&retarget->moves[i], source, slots, sink, target);
+    return sink;
 }
