@@ -96,7 +96,7 @@ void sn_gl_figure_destroy(sn_gl_figure *figure);
 /* Why a texture is left out of the picture, or NULL if none is. */
 const char *sn_gl_figure_warning(const sn_gl_figure *figure);
 
-/* Whether the skeleton shows this node: the skins' joints, or without skins every node. */
+/* Whether the skeleton shows this node: the joints that move a mesh, or without skins the main hierarchies. */
 bool sn_gl_figure_shows_node(const sn_gl_figure *figure, uint32_t node);
 
 typedef struct sn_gl_group {

@@ -3,21 +3,79 @@
 
 struct sn_gl_bone {
     bool shown;
-    int32_t above; /* the nearest shown ancestor */
+    bool weighted, carries; /* whether it moves vertices itself; and whether it or any node below moves a mesh */
+    uint32_t descendants, limbs, leaves; /* children with and without children of their own */
+    bool forks_below;                    /* its limb has several of its own, as hips do */
+    bool stage;                          /* it only holds the character */
+    int32_t above;                       /* the nearest shown ancestor */
     sn_vec3 color;
     float reach; /* along the bones, from a child of the root */
 };
 
-static void choose_nodes(sn_gl_bones *bones, const sn_character *character) {
+static bool rests_at_origin(const sn_gl_bones *bones, uint32_t node) {
+    return vec3_length(mat4_column(&sn_skeleton_rest_matrices(bones->skeleton)[node], 3)) < 1e-5F;
+}
+
+/* Returns whether any part is skinned. */
+static bool mark_skins(sn_gl_bones *bones, const sn_character *character) {
     uint32_t part_count = 0;
     const sn_part *parts = sn_character_parts(character, &part_count);
     bool skinned = false;
-    for (uint32_t i = 0; i < part_count; i++) {
-        if (parts[i].rigid) continue;
+    for (const sn_part *part = parts; part < parts + part_count; part++) {
+        const sn_geometry *geometry = part->geometry;
+        if (part->rigid) {
+            bones->nodes[part->skin->joints[0]].carries = true;
+            continue;
+        }
         skinned = true;
-        for (uint32_t j = 0; j < parts[i].skin->joint_count; j++) bones->nodes[parts[i].skin->joints[j]].shown = true;
+        for (uint32_t i = 0; i < part->skin->joint_count; i++) bones->nodes[part->skin->joints[i]].shown = true;
+        for (size_t i = 0; i < (size_t)geometry->vertex_count * geometry->influence_count; i++)
+            bones->nodes[part->skin->joints[geometry->joints[i]]].weighted |= geometry->weights[i] > 0;
     }
-    for (uint32_t i = 0; i < sn_skeleton_node_count(bones->skeleton) && !skinned; i++) bones->nodes[i].shown = true;
+    return skinned;
+}
+
+static void count_branches(sn_gl_bones *bones) {
+    for (uint32_t i = sn_skeleton_node_count(bones->skeleton); i-- > 0;) {
+        uint16_t node = sn_skeleton_order(bones->skeleton)[i];
+        int32_t parent = sn_skeleton_nodes(bones->skeleton)[node].parent;
+        struct sn_gl_bone *bone = &bones->nodes[node];
+        bone->carries |= bone->weighted;
+        if (parent == SN_NONE) continue;
+        struct sn_gl_bone *above = &bones->nodes[parent];
+        above->carries |= bone->carries;
+        above->descendants += bone->descendants + 1;
+        above->leaves += bone->descendants == 0;
+        above->limbs += bone->descendants > 0;
+        if (bone->descendants)
+            above->forks_below = bone->limbs > 1 || (bone->forks_below && rests_at_origin(bones, node));
+    }
+}
+
+/* Leaves out what would clutter the picture or spoil its framing: control joints that move no vertex, the lights and
+ * cameras beside a take, and the roots that stay at the origin while the hips walk away. */
+static void choose_nodes(sn_gl_bones *bones, const sn_character *character) {
+    bool skinned = mark_skins(bones, character);
+    count_branches(bones);
+    uint32_t count = sn_skeleton_node_count(bones->skeleton);
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (bones->nodes[i].descendants > largest) largest = bones->nodes[i].descendants;
+    for (uint32_t i = 0; i < count; i++) {
+        uint16_t node = sn_skeleton_order(bones->skeleton)[i];
+        int32_t parent = sn_skeleton_nodes(bones->skeleton)[node].parent;
+        struct sn_gl_bone *bone = &bones->nodes[node];
+        const struct sn_gl_bone *above = parent == SN_NONE ? NULL : &bones->nodes[parent];
+        bool at_top = !above || above->stage;
+        bool holds_take = bone->forks_below || (bone->leaves > 1 && bone->descendants > bone->leaves + 8);
+        bone->stage = at_top && !bone->weighted && rests_at_origin(bones, node) && bone->limbs == 1 && holds_take;
+        if (skinned)
+            bone->shown &= bone->carries || (above && above->weighted);
+        else
+            bone->shown = at_top ? bone->carries || bone->descendants >= largest / 8 : above->shown;
+        bone->shown &= !bone->stage;
+        bone->above = !above || above->shown ? parent : above->above;
+    }
 }
 
 /* By the side of the root that a node rests on, which tells left limbs from right whatever their names. */
@@ -36,8 +94,10 @@ static void choose_colors(sn_gl_bones *bones) {
         size = fmaxf(size, vec3_distance(mat4_column(root, 3), mat4_column(&rest[order[i]], 3)));
     }
     for (uint32_t i = 0; i < count && root; i++) {
-        float x = rest[i].m[12] - root->m[12];
-        bones->nodes[i].color = x > 0.03F * size ? left : x < -0.03F * size ? right : middle;
+        struct sn_gl_bone *bone = &bones->nodes[order[i]];
+        float x = rest[order[i]].m[12] - root->m[12];
+        bone->color = bone->above < 0 ? middle : bones->nodes[bone->above].color;
+        if (fabsf(x) > 0.04F * size) bone->color = x > 0 ? left : right;
     }
 }
 
@@ -48,11 +108,6 @@ bool sn_gl_bones_init(sn_gl_bones *bones, sn_character *character, sn_error *err
     if (!bones->nodes) return false;
     choose_nodes(bones, character);
     choose_colors(bones);
-    for (uint32_t i = 0; i < count; i++) {
-        uint16_t node = sn_skeleton_order(bones->skeleton)[i];
-        int32_t parent = sn_skeleton_nodes(bones->skeleton)[node].parent;
-        bones->nodes[node].above = parent < 0 || bones->nodes[parent].shown ? parent : bones->nodes[parent].above;
-    }
     return true;
 }
 
@@ -78,7 +133,7 @@ static float measure(sn_gl_bones *bones, const sn_mat4 *matrices) {
 bool sn_gl_bones_add(sn_gl_bones *bones, const sn_mat4 *matrices, float size, sn_gl_shape_list *lists,
                      sn_error *error) {
     float reach = measure(bones, matrices);
-    if (reach > 0) size = fminf(size, 2 * reach);
+    if (reach > 0) size = fminf(size, 1.5F * reach);
     for (uint32_t i = 0; i < sn_skeleton_node_count(bones->skeleton); i++) {
         const struct sn_gl_bone *bone = &bones->nodes[i];
         if (!bone->shown) continue;

@@ -43,9 +43,9 @@ static const char ground_fragment_text[] =
     "    vec2 at = eye.xz + along * v_Ray.xz;\n"
     "    float grid = max(0.45 * lines((at + u_grid.xz) / u_cell), lines((at + u_grid.xz) / u_block)) * u_grid.y;\n"
     "    float near = along > 0.0 ? 1.0 - smoothstep(0.15, 1.0, length(at) / u_extent) : 0.0;\n"
-    "    vec3 ground = mix(vec3(0.855, 0.870, 0.890), vec3(0.68, 0.71, 0.76), grid);\n"
+    "    vec3 ground = mix(vec3(0.765, 0.800, 0.850), vec3(0.60, 0.645, 0.72), grid);\n"
     "    ground *= mix(vec3(0.74, 0.76, 0.81), vec3(1.0), sunlit(u_foot + vec3(at.x, 0.0, at.y)));\n"
-    "    o_Color = vec4(mix(vec3(0.925, 0.935, 0.950), ground, near), 1.0);\n"
+    "    o_Color = vec4(mix(vec3(0.870, 0.895, 0.930), ground, near), 1.0);\n"
     "}\n";
 
 static void create_shadow_map(sn_gl_stage *stage) {
@@ -176,7 +176,7 @@ static void draw_ground(const sn_gl_stage *stage, const sn_gl_shot *shot, const 
     gl_set_vec3(program, "u_grid", (sn_vec3){fmodf(foot.x, block), !shot->no_grid, fmodf(foot.z, block)});
     gl_set_float(program, "u_cell", block / cells);
     gl_set_float(program, "u_block", block);
-    gl_set_float(program, "u_extent", fmaxf(5 * shot->radius, shot->camera.distance));
+    gl_set_float(program, "u_extent", fmaxf(5 * shot->radius, 4 * shot->camera.distance / pass->projection.m[5]));
     glDisable(GL_DEPTH_TEST);
     glDisable(GL_CULL_FACE);
     glDrawArrays(GL_TRIANGLES, 0, 3);

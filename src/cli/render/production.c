@@ -95,8 +95,11 @@ void production_close(production *show) {
 
 int production_survey(production *show, const picture_settings *settings, double from, double to, const double *times,
                       size_t count) {
-    staging_begin(show->plan, &(sn_gl_camera){.yaw = settings->yaw, .pitch = settings->pitch},
-                  (float)settings->width / (float)settings->height, settings->skeleton);
+    float aspect = (float)settings->width / (float)settings->height;
+    /* A wide picture gets a longer lens, or what is at its edges would lean. */
+    sn_gl_camera camera = {.yaw = settings->yaw, .pitch = settings->pitch, .field_of_view = 30 * RADIANS_PER_DEGREE};
+    if (aspect > 1.5F) camera.field_of_view *= 1.5F / aspect;
+    staging_begin(show->plan, &camera, aspect, settings->skeleton);
     size_t spread = to > from ? SURVEY_LOOKS : !count;
     for (size_t i = 0; i < spread + count; i++) {
         double time = i < spread ? from + (to - from) * (double)i / (SURVEY_LOOKS - 1) : times[i - spread];
