@@ -1,6 +1,7 @@
 /* Captures what the vertex shaders compute, on a driver held to ES 3.0, and compares it with sn_deform. */
 #include "support/support.h"
 
+#include "context.h"
 #include "sinew/gl.h"
 
 #include <GLES3/gl3.h>
@@ -116,6 +117,7 @@ static void capture(sn_gl_mesh *mesh, const sn_gl_draw *draw, vertex *out) {
     glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer);
     glBufferData(GL_TRANSFORM_FEEDBACK_BUFFER, size, NULL, GL_STREAM_READ);
     glUseProgram(draw->program);
+    glEnable(GL_RASTERIZER_DISCARD);
     glBeginTransformFeedback(GL_POINTS);
     assert_true(sn_gl_mesh_draw(mesh, draw, NULL));
     glEndTransformFeedback();
@@ -204,18 +206,6 @@ static void the_checker_lists_every_fault(void **state) {
     free(made);
 }
 
-/* Without a surface, transform feedback needs a framebuffer though it draws nothing. */
-static void bind_any_framebuffer(void) {
-    GLuint names[2];
-    glGenRenderbuffers(1, &names[0]);
-    glBindRenderbuffer(GL_RENDERBUFFER, names[0]);
-    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, 1, 1);
-    glGenFramebuffers(1, &names[1]);
-    glBindFramebuffer(GL_FRAMEBUFFER, names[1]);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, names[0]);
-    glEnable(GL_RASTERIZER_DISCARD);
-}
-
 #define TRIAL(chosen, ...)                                                                                             \
     {                                                                                                                  \
 #__VA_ARGS__, matches_the_cpu, NULL, NULL, &(trial) { .chosen_palette = SN_PALETTE_##chosen, __VA_ARGS__ }     \
@@ -223,14 +213,6 @@ static void bind_any_framebuffer(void) {
 #define DUAL .skinning = SN_SKINNING_DUAL_QUATERNION
 
 int main(void) {
-    setenv("MESA_GLES_VERSION_OVERRIDE", "3.0", 1);
-    sn_error error;
-    sn_gl_context *context = sn_gl_context_create(&error);
-    if (!context) {
-        print_error("%s\n", error.message);
-        return 1;
-    }
-    bind_any_framebuffer();
     const struct CMUnitTest tests[] = {
         TRIAL(4X4, .joints = 20, .influences = 4),
         TRIAL(4X4, .joints = 20, .influences = 8, .morphs = 3),
@@ -246,7 +228,5 @@ int main(void) {
         TRIAL(TEXTURE, .joints = 500, .influences = 4, .instances = 3, DUAL),
         cmocka_unit_test(the_checker_lists_every_fault),
     };
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    sn_gl_context_destroy(context);
-    return failed;
+    return cmocka_run_group_tests(tests, open_context, close_context);
 }
