@@ -16,6 +16,10 @@ target_link_libraries(sinew-bench PRIVATE sinew-tools Threads::Threads ${CMAKE_D
 if(SINEW_ASSIMP AND assimp_FOUND)
     target_link_libraries(sinew-bench PRIVATE assimp::assimp)
 endif()
+if(TARGET sinew-gl)
+    target_compile_definitions(sinew-bench PRIVATE BENCH_HAS_GL)
+    target_link_libraries(sinew-bench PRIVATE sinew-gl)
+endif()
 
 file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/*.c)
 function(sinew_add_plugin name simd)
