@@ -318,9 +318,8 @@ static bool settle_rest_pose(clip_maker *m) {
     for (uint32_t i = 0; i < m->file->node_count; i++) {
         fbx_node *node = &m->file->nodes[i];
         if (node->scale_source) node->scales_unevenly |= node->scale_source->scales_unevenly;
-        if (node->inheritance != FBX_INHERIT_MATRIX && node->parent->scales_unevenly &&
-            !add_compensator(m->document, node))
-            return false;
+        bool would_shear = node->parent && node->parent->scales_unevenly && node->inheritance != FBX_INHERIT_MATRIX;
+        if (would_shear && !add_compensator(m->document, node)) return false;
         if (!set_rest(m->document, node, node->index, sn_fbx_node_rest(node))) return false;
     }
     return true;

@@ -27,7 +27,7 @@ bool sn_fbx_spend(fbx_document *document, const fbx_record *record, uint64_t ste
     document->steps_left -= (int64_t)steps;
     if (document->steps_left >= 0) return true;
     return FBX_FAIL_AT(document, record->name.at, SN_ERROR_LIMIT,
-                       "the file expands past the limit of %d million values and %d more for each of its bytes",
+                       "instances or repeats take the file past the limit of %d million steps and %d more a byte",
                        FREE_STEPS / 1000000, STEPS_PER_BYTE);
 }
 

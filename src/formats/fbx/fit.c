@@ -2,7 +2,7 @@
 
 #include "base/algebra.h"
 
-enum { MAX_SPLITS = 16, CORNER_BISECTIONS = 30 };
+enum { MAX_SPLITS = 16, CORNER_BISECTIONS = 30, STEPS_PER_KEY = 32 };
 
 /* Seconds. */
 static const double INSTANT = 1e-7;
@@ -61,7 +61,7 @@ static bool is_same(const fitted_key *a, const fitted_key *b) {
 
 static bool append(fitting *f, const fitted_key *key) {
     fbx_document *document = f->fitter->document;
-    if (!sn_fbx_spend(document, f->fitter->place, 8)) return false;
+    if (!sn_fbx_spend(document, f->fitter->place, STEPS_PER_KEY)) return false;
     if (f->count == f->room) {
         f->room = 2 * f->room + 64;
         fitted_key *keys =
@@ -229,8 +229,11 @@ static bool fit_all(fitting *f) {
         stop = fmax(stop, sn_fbx_extends(curve->after) ? INFINITY : curve->keys[curve->count - 1].time);
     }
     stop = fmin(stop, fitter->stop);
-    for (double time = fitter->start; time < stop - INSTANT; time = next_key_time(fitter, time))
+    double time = fitter->start;
+    while (time < stop - INSTANT) {
         if (!sn_fbx_spend(fitter->document, fitter->place, 1) || !fit_up_to(f, time, false)) return false;
+        time = next_key_time(fitter, time);
+    }
     return fit_up_to(f, stop, true);
 }
 
