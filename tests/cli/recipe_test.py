@@ -168,6 +168,11 @@ class Files(RecipeTest):
                                  clips={"c": {"file": base, "clip": "up"}})
             self.assertNear(self.meshes(recipe)["hat"][1], [0, 1, 0], 2e-4)
 
+    def test_a_linked_recipe_names_files_beside_the_link(self):
+        self.write("sub/hero.gltf", Model().node("hips").slide("walk", "hips", to=(7, 0, 0)).json())
+        (self.folder / "sub/base.json").symlink_to(self.write("base.json", {"model": "hero.gltf"}))
+        self.assertNear(self.at(self.recipe(model="base.json", clips={"c": "sub/base.json"}), 1, "hips"), [7, 0, 0])
+
     def test_a_cycle_is_refused(self):
         self.write("other.json", {"model": "hero.gltf", "attach": ["./recipe.json"]})
         self.refused("info", self.recipe(model="other.json"), naming=["other.json", "includes itself"])

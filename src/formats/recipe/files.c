@@ -9,9 +9,14 @@
 
 enum { DEEPEST_RECIPE = 32 };
 
-typedef struct sn_recipe_file {
+/* The folder counts, since the files that a linked file names are found from there. */
+typedef struct file_identity {
     dev_t device;
-    ino_t inode;
+    ino_t file, folder;
+} file_identity;
+
+typedef struct sn_recipe_file {
+    file_identity identity;
     double scale;
     const sn_scene *scene; /* NULL while it is being read */
     struct sn_recipe_file *previous;
@@ -28,7 +33,7 @@ sn_field sn_field_path_or_keys(sn_field *entry, const char *const *keys) {
 }
 
 /* Backslashes count as slashes, so that a recipe written on Windows works everywhere. */
-static const char *resolve_path(sn_field field) {
+static char *resolve_path(sn_field field) {
     const char *relative = sn_field_text(field);
     if (!relative || (!relative[0] && !sn_field_fail(field, "the path is empty"))) return NULL;
     const char *recipe = field.recipe->source->path;
@@ -42,17 +47,32 @@ static const char *resolve_path(sn_field field) {
     return path;
 }
 
-static sn_recipe_file *find_file(const sn_recipe_files *files, const struct stat *status, double scale) {
+static bool identify(char *path, file_identity *identity, sn_error *error) {
+    struct stat file;
+    struct stat folder = {0};
+    if (stat(path, &file) != 0) return SN_FAIL(error, SN_ERROR_IO, "%s: %s", path, strerror(errno));
+    char *slash = strrchr(path, '/');
+    if (slash) *slash = 0;
+    stat(slash ? path : ".", &folder);
+    if (slash) *slash = '/';
+    *identity = (file_identity){file.st_dev, file.st_ino, folder.st_ino};
+    return true;
+}
+
+static bool same_file(const file_identity *a, const file_identity *b) {
+    return a->device == b->device && a->file == b->file && a->folder == b->folder;
+}
+
+static sn_recipe_file *find_file(const sn_recipe_files *files, const file_identity *identity, double scale) {
     sn_recipe_file *file = files->last;
-    while (file && !(file->device == status->st_dev && file->inode == status->st_ino && file->scale == scale))
-        file = file->previous;
+    while (file && !(same_file(&file->identity, identity) && file->scale == scale)) file = file->previous;
     return file;
 }
 
-static sn_recipe_file *add_file(sn_recipe_files *files, const struct stat *status, double scale, sn_error *error) {
+static sn_recipe_file *add_file(sn_recipe_files *files, const file_identity *identity, double scale, sn_error *error) {
     sn_recipe_file *file = sn_scene_alloc(files->owner, 1, sizeof *file, error);
     if (!file) return NULL;
-    *file = (sn_recipe_file){status->st_dev, status->st_ino, scale, NULL, files->last};
+    *file = (sn_recipe_file){*identity, scale, NULL, files->last};
     return files->last = file;
 }
 
@@ -87,13 +107,13 @@ static const sn_scene *scale_file(sn_recipe *recipe, const sn_scene *original, d
 }
 
 /* `scale` is 0 for the file as it is. */
-static const sn_scene *open_file(sn_recipe *recipe, const char *path, const struct stat *status, double scale) {
-    sn_recipe_file *file = find_file(recipe->files, status, scale);
+static const sn_scene *open_file(sn_recipe *recipe, const char *path, const file_identity *identity, double scale) {
+    sn_recipe_file *file = find_file(recipe->files, identity, scale);
     if (file && !file->scene) sn_error_set(recipe->error, SN_ERROR_INVALID, "%s: the recipe includes itself", path);
     if (file) return file->scene;
-    const sn_scene *original = scale > 0 ? open_file(recipe, path, status, 0) : NULL;
+    const sn_scene *original = scale > 0 ? open_file(recipe, path, identity, 0) : NULL;
     if (scale > 0 && !original) return NULL;
-    file = add_file(recipe->files, status, scale, recipe->error);
+    file = add_file(recipe->files, identity, scale, recipe->error);
     if (!file) return NULL;
     return file->scene = original ? scale_file(recipe, original, scale) : read_file(recipe, path);
 }
@@ -101,16 +121,13 @@ static const sn_scene *open_file(sn_recipe *recipe, const char *path, const stru
 const sn_scene *sn_field_file(sn_field path, sn_field scale) {
     sn_recipe *recipe = path.recipe;
     double factor = sn_field_positive(scale, 0);
-    const char *resolved = resolve_path(path);
+    char *resolved = resolve_path(path);
     if (!resolved) return NULL;
-    struct stat status;
-    const sn_scene *scene = NULL;
-    if (stat(resolved, &status) != 0)
-        sn_error_set(recipe->error, SN_ERROR_IO, "%s: %s", resolved, strerror(errno));
-    else
-        scene = open_file(recipe, resolved, &status, factor);
+    file_identity identity = {0};
+    const sn_scene *scene =
+        identify(resolved, &identity, recipe->error) ? open_file(recipe, resolved, &identity, factor) : NULL;
     if (scene && scene->unitless && recipe->unitless_scale > 0)
-        scene = open_file(recipe, resolved, &status, recipe->unitless_scale);
+        scene = open_file(recipe, resolved, &identity, recipe->unitless_scale);
     sn_field_check(path, scene);
     return scene;
 }
