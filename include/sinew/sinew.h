@@ -7,6 +7,7 @@
 #include "bind.h"
 #include "character.h"
 #include "clip.h"
+#include "curve.h"
 #include "deform.h"
 #include "humanoid.h"
 #include "ik.h"
@@ -20,5 +21,6 @@
 #include "shader.h"
 #include "skeleton.h"
 #include "spring.h"
+#include "timeline.h"
 
 #endif

@@ -3,6 +3,7 @@
 #define SINEW_TOOLS_H
 
 #include "assemble.h"
+#include "bend.h"
 #include "build.h"
 #include "export.h"
 #include "import.h"

@@ -20,6 +20,7 @@ bool sn_scene_share(sn_scene *scene, const sn_scene *from, sn_error *error) {
     OWN(model.materials, model.material_count);
     OWN(model.textures, model.texture_count);
     OWN(clips, clip_count);
+    OWN(timelines, timeline_count);
     shared.warnings = scene->warnings;
     shared.warning_count = scene->warning_count;
     shared.inputs = scene->inputs;

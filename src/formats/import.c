@@ -1,6 +1,7 @@
 #include "formats/bvh.h"
 #include "formats/fbx/fbx.h"
 #include "formats/reader.h"
+#include "sinew/bend.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -101,7 +102,7 @@ static bool read_source(const sn_source *source, sn_scene *scene, sn_error *erro
         if (!sn_scene_scale(scene, scale, error)) return false;
         scene->unitless = false;
     }
-    return check_scene(scene, error);
+    return check_scene(scene, error) && sn_scene_merge_twins(scene, error);
 }
 
 static bool read_path(sn_source *source, sn_scene *scene, sn_error *error) {

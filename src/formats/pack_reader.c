@@ -1,5 +1,6 @@
 /* Reads a pack back into a scene, which points into a copy of the pack's bytes. */
 #include "formats/reader.h"
+#include "pack/pack.h"
 
 /* The scene's arrays must be its own, so that they can grow. */
 static bool copy_model(sn_scene *scene, const sn_model *model, sn_error *error) {
@@ -32,5 +33,7 @@ bool sn_read_pack(const sn_source *source, sn_scene *scene, sn_error *error) {
     if (!pack || !copy_model(scene, sn_pack_model(pack), error)) return false;
     for (uint32_t i = 0; i < sn_pack_clip_count(pack); i++)
         if (!sn_scene_bake_clip(scene, sn_pack_clips(pack)[i], 0, error)) return false;
+    scene->timelines = pack->timelines;
+    scene->timeline_count = pack->timeline_count;
     return true;
 }

@@ -147,6 +147,14 @@ static sn_bytes write_container(glb_writer *writer) {
     return output.bytes;
 }
 
+static void write_timeline(glb_writer *writer, const sn_timeline *timeline) {
+    sn_scene *keys = sn_scene_create(NULL, writer->error);
+    const sn_clip_desc *baked = keys ? sn_scene_bake_timeline(keys, timeline, writer->error) : NULL;
+    if (baked) sn_glb_write_clip(writer, baked);
+    writer->failed |= !baked;
+    sn_scene_destroy(keys);
+}
+
 static void write_document(glb_writer *writer, const sn_scene *scene, const sn_pack *pack) {
     const sn_model *model = writer->model;
     write_nodes(writer);
@@ -156,6 +164,8 @@ static void write_document(glb_writer *writer, const sn_scene *scene, const sn_p
     sn_glb_write_meshes(writer);
     write_scene(writer, sn_pack_skeleton(pack));
     for (uint32_t i = 0; i < scene->clip_count; i++) sn_glb_write_clip(writer, &scene->clips[i]);
+    for (uint32_t i = 0; i < scene->timeline_count && !writer->failed; i++)
+        write_timeline(writer, sn_pack_timeline(pack, i));
 }
 
 bool sn_export_glb(const sn_scene *scene, sn_bytes *glb, sn_error *error) {

@@ -120,7 +120,7 @@ static const sn_event *read_events(sn_field list, uint32_t *count) {
     return events;
 }
 
-static sn_loop read_loop(sn_field field, sn_loop fallback) {
+sn_loop sn_field_loop(sn_field field, sn_loop fallback) {
     if (json_is_boolean(field.json)) return json_is_true(field.json) ? SN_LOOP_REPEAT : SN_LOOP_ONCE;
     return sn_field_choice(field, SN_WORDS("loop", "once", "ping-pong"), (int)fallback);
 }
@@ -133,7 +133,7 @@ static void apply_settings(sn_field entry, sn_clip_desc *clip) {
     settings.additive =
         SN_ADDITIVE_FIRST + sn_field_choice(sn_field_get(entry, "additive"), SN_WORDS("first", "rest"), -1);
     settings.events = read_events(sn_field_get(entry, "events"), &settings.event_count);
-    clip->loop = read_loop(sn_field_get(entry, "loop"), clip->loop);
+    clip->loop = sn_field_loop(sn_field_get(entry, "loop"), clip->loop);
     if (sn_field_given(entry))
         sn_field_check(entry, sn_scene_derive_clip(entry.recipe->scene, clip, &settings, entry.recipe->error));
 }

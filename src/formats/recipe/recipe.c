@@ -15,7 +15,10 @@ static const struct {
     {"remove", sn_recipe_remove_own},
     {"attach", sn_recipe_attach},
     {"remove", sn_recipe_remove_attached},
+    {"bends", sn_recipe_bends},
+    {"tangents", sn_recipe_tangents},
     {"clips", sn_recipe_clips},
+    {"timelines", sn_recipe_timelines},
 };
 
 static void check_keys(sn_field root) {

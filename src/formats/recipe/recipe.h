@@ -72,6 +72,9 @@ double sn_field_positive(sn_field field, double fallback);
 int32_t sn_field_integer(sn_field field, int32_t low, int32_t high, int32_t fallback);
 int sn_field_choice(sn_field field, const char *const *words, int fallback); /* an index into `words` */
 
+sn_loop sn_field_loop(sn_field field, sn_loop fallback);
+sn_curve sn_field_curve(sn_field field); /* linear if absent */
+
 /* A list of exactly `count` numbers. An absent one leaves `values` alone. */
 void sn_field_floats(sn_field field, float *values, size_t count);
 
@@ -106,6 +109,7 @@ const sn_scene *sn_field_file(sn_field path, sn_field scale);
 typedef void sn_section_fn(sn_field section);
 
 sn_section_fn sn_recipe_model, sn_recipe_nodes, sn_recipe_attach, sn_recipe_clips;
+sn_section_fn sn_recipe_bends, sn_recipe_tangents, sn_recipe_timelines;
 
 /* A clip's `retarget` and `mirror`. The first brings a clip on the nodes of `from` onto the scene's, if it is given. */
 bool sn_recipe_retarget(sn_field field, const sn_scene *from, sn_clip_desc *clip);
