@@ -8,7 +8,7 @@
 #include <assimp/scene.h>
 #include <jansson.h>
 
-typedef enum assimp_format { ASSIMP_OTHER, ASSIMP_COLLADA, ASSIMP_X3D } assimp_format;
+typedef enum assimp_format { ASSIMP_OTHER, ASSIMP_COLLADA, ASSIMP_X3D, ASSIMP_SMD } assimp_format;
 
 typedef struct assimp_converter {
     const sn_source *source;
@@ -43,7 +43,7 @@ bool sn_assimp_add_skin(assimp_converter *c, const struct aiMesh *from, int32_t 
 /* Keeps only the seconds from `start` to `end`, if that is a part of what the keys span. */
 bool sn_assimp_add_clip(assimp_converter *c, const struct aiAnimation *from, double start, double end);
 
-/* The last step. */
-bool sn_assimp_apply_unit(assimp_converter *c);
+/* The last step: into metres, with Y up, where the format tells how. */
+bool sn_assimp_convert_space(assimp_converter *c);
 
 #endif

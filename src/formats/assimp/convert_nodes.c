@@ -103,7 +103,7 @@ static bool add_meshes(assimp_converter *c, placement place, uint32_t *primitive
 }
 
 /* assimp leaves Collada's unit as a scale on the root, where it would scale whatever is attached to the skeleton. */
-bool sn_assimp_apply_unit(assimp_converter *c) {
+static bool apply_unit(assimp_converter *c) {
     sn_transform *root = &c->scene->model.nodes[0].rest;
     float unit = root->scale.x;
     if (c->format != ASSIMP_COLLADA || !(unit > 0) || unit == 1) return true;
@@ -111,6 +111,18 @@ bool sn_assimp_apply_unit(assimp_converter *c) {
     root->position = vec3_scale(root->position, 1 / unit);
     return sn_scene_scale(c->scene, unit, c->error);
 }
+
+/* SMD has Z up, which assimp leaves. The root may be an animated bone, so the turn gets a node of its own. */
+static bool stand_up(assimp_converter *c) {
+    if (c->format != ASSIMP_SMD) return true;
+    sn_node *top = sn_scene_add_node(c->scene, c->error);
+    if (!top) return false;
+    top->rest.rotation = quat_from_axis_angle((sn_vec3){1, 0, 0}, (float)(-SN_PI / 2));
+    c->scene->model.nodes[0].parent = (int32_t)c->scene->model.node_count - 1;
+    return true;
+}
+
+bool sn_assimp_convert_space(assimp_converter *c) { return apply_unit(c) && stand_up(c); }
 
 bool sn_assimp_convert(assimp_converter *c) {
     const struct aiScene *from = c->from;
@@ -128,6 +140,6 @@ bool sn_assimp_convert(assimp_converter *c) {
         if (!add_meshes(c, placed.items[i], &primitive_counts[placed.items[i].node])) return false;
     for (unsigned i = 0; i < from->mNumAnimations; i++)
         if (!sn_assimp_add_clip(c, from->mAnimations[i], 0, 0)) return false;
-    c->scene->unitless = c->format == ASSIMP_OTHER;
+    c->scene->unitless = c->format != ASSIMP_COLLADA && c->format != ASSIMP_X3D;
     return true;
 }

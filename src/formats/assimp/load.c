@@ -172,11 +172,12 @@ static bool read_in_child(const sn_source *source, sn_scene *scene, sn_error *er
                                   .nodes_by_name = json_object(),
                                   .textures_by_path = json_object()};
     if (strncasecmp(ending, ".x3d", 4) == 0) converter.format = ASSIMP_X3D;
+    if (strcasecmp(ending, ".smd") == 0) converter.format = ASSIMP_SMD;
     if (strcasecmp(ending, ".dae") == 0 || strcasecmp(ending, ".zae") == 0) converter.format = ASSIMP_COLLADA;
     if (strcasecmp(ending, ".dae") == 0)
-        return read_collada(&assimp, &files, &converter) && sn_assimp_apply_unit(&converter);
+        return read_collada(&assimp, &files, &converter) && sn_assimp_convert_space(&converter);
     converter.labelled = converter.from = import(&assimp, &files, true, error);
-    return converter.from && sn_assimp_convert(&converter) && sn_assimp_apply_unit(&converter);
+    return converter.from && sn_assimp_convert(&converter) && sn_assimp_convert_space(&converter);
 }
 
 bool sn_read_with_assimp(const sn_source *source, sn_scene *scene, sn_error *error) {
