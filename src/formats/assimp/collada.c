@@ -131,6 +131,9 @@ static bool take_tag(splitter *s, const xml_tag *tag) {
         done = note_animation(s, tag);
     else if (!(in_channels && is_library) && !(tag->closes && s->depth == 0))
         fwrite(tag->start, 1, (size_t)(tag->end - tag->start), s->out);
+    /* It is optional, but assimp starts from zeros. The file's own comes later, and wins. */
+    if (s->out && is_named(tag, "skin") && !tag->closes)
+        fputs("<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>", s->out);
     if (is_library && tag->closes) s->out = file->frame.stream;
     return done;
 }
