@@ -57,7 +57,8 @@ static bool take_samples(baking *job, sn_retarget_desc *desc) {
         while (sample < desc->sample_count && vec3_length(sn_pose_position(samples[sample], node)) < tiny) sample++;
         if (sample == desc->sample_count) job->collapsed[job->collapsed_count++] = node;
     }
-    for (uint32_t i = 0; i < desc->sample_count; i++) restore_bones(job, samples[i]);
+    if (job->collapsed_count < 4) job->collapsed_count = 0; /* so few are roots, not bones */
+for (uint32_t i = 0; i < desc->sample_count; i++) restore_bones(job, samples[i]);
     desc->samples = (const sn_pose *const *)samples;
     return true;
 }
