@@ -250,7 +250,8 @@ static void mirroring_swaps_sides_and_undoes_itself(void **unused) {
     (void)unused;
     uint64_t seed = 8;
     for (rig_family family = 0; family < RIG_FAMILY_COUNT; family++) {
-        rig made = rig_create((rig_desc){.family = family, .seed = 9, .arms_down = 0.6F});
+        rig made =
+            rig_create((rig_desc){.family = family, .seed = 9, .arms_down = 0.6F, .simd = every_simd[family % 3]});
         sn_mirror *mirror = sn_mirror_create(made.skeleton, NULL, 0, NULL);
         rig_strike_pose(&made, &seed);
         sn_pose_set_position(made.pose, made.roles[SN_ROLE_HIPS], VEC3(1, 2, 3));

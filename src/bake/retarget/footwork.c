@@ -1,5 +1,6 @@
-/* Each correction is a curve that wants to be small and smooth. Far more, wherever a point of the source's foot is slow,
- * it wants the target's point to move just as that does. So there is no threshold for a foot to flicker across. */
+/* Each correction is a curve that wants to be small and smooth. Far more, wherever a point of the source's foot is
+ * slow, it wants the target's point to move just as that does. So there is no threshold for a foot to flicker across.
+ */
 #include "bake/retarget/footwork.h"
 
 #include "bake/retarget/curve_fit.h"
@@ -46,7 +47,8 @@ void sn_footwork_observe(sn_footwork *footwork, uint32_t frame, const sn_pose *s
             .hip = vec3_add(joint_at(target, &humanoids[1], SN_ROLE_UPPER_LEG, side), (sn_vec3){0, sink, 0}),
             .knee_cosine = vec3_dot(thigh, sn_heading_to(knee, mat4_column(&from, 3)))};
         for (int point = ANKLE; point <= BALL; point++)
-            print.source[point] = vec3_scale(quat_rotate(retarget->info.rotation, print.source[point]), retarget->info.scale);
+            print.source[point] =
+                vec3_scale(quat_rotate(retarget->info.rotation, print.source[point]), retarget->info.scale);
         footwork->frames[frame].legs[side] = print;
     }
 }
@@ -105,7 +107,9 @@ static void steady_foot(const leg_fit *fit) {
             sn_wish *wish = &fit->curve.wishes[frame];
             *wish = wish_for(fit, *part_of(&tilt, axis), axis == 1 ? 0 : dclamp(grip / FIRM_GRIP, 0, 1));
             if (axis == 1)
-                wish_change(wish, -excess.z * quat_heading(ik_twist(up, foot_of(print), foot_of(print_at(fit, frame + 1)))), grip);
+                wish_change(wish,
+                            -excess.z * quat_heading(ik_twist(up, foot_of(print), foot_of(print_at(fit, frame + 1)))),
+                            grip);
         }
         sn_curve_fit_solve(&fit->curve);
         for (uint32_t frame = 0; frame < fit->curve.count; frame++)
@@ -124,7 +128,9 @@ static float clearance(const leg_fit *fit, uint32_t frame) {
 }
 
 /* 1 on the floor, and 0 on a step above or below it. */
-static double nearness(const leg_fit *fit, float height) { return dclamp((0.12 - fabsf(height) / fit->length) / 0.05, 0, 1); }
+static double nearness(const leg_fit *fit, float height) {
+    return dclamp((0.12 - fabsf(height) / fit->length) / 0.05, 0, 1);
+}
 
 static sn_wish ankle_wish(const leg_fit *fit, uint32_t frame, int axis) {
     const sn_footprint *now = print_at(fit, frame);
@@ -133,7 +139,8 @@ static sn_wish ankle_wish(const leg_fit *fit, uint32_t frame, int axis) {
     float height = clearance(fit, frame);
     sn_wish wish = wish_for(fit, -height, axis == 1 ? planted * nearness(fit, height) : 0);
     for (int point = ANKLE; point <= BALL; point++) {
-        sn_vec3 slip = vec3_sub(vec3_sub(next->source[point], now->source[point]), vec3_sub(next->target[point], now->target[point]));
+        sn_vec3 slip = vec3_sub(vec3_sub(next->source[point], now->source[point]),
+                                vec3_sub(next->target[point], now->target[point]));
         wish_change(&wish, *part_of(&slip, axis), axis == 1 ? fminf(now->grips[point], 1) : now->grips[point]);
     }
     return wish;
@@ -142,7 +149,8 @@ static sn_wish ankle_wish(const leg_fit *fit, uint32_t frame, int axis) {
 static void plant_ankle(const leg_fit *fit) {
     sn_footfall *frames = fit->footwork->frames;
     for (int axis = 0; axis < 3; axis++) {
-        for (uint32_t frame = 0; frame < fit->curve.count; frame++) fit->curve.wishes[frame] = ankle_wish(fit, frame, axis);
+        for (uint32_t frame = 0; frame < fit->curve.count; frame++)
+            fit->curve.wishes[frame] = ankle_wish(fit, frame, axis);
         sn_curve_fit_solve(&fit->curve);
         for (uint32_t frame = 0; frame < fit->curve.count; frame++)
             *part_of(&frames[frame].shifts.ankles[fit->side], axis) = fitted(fit, frame, fit->length / 2);
@@ -189,7 +197,8 @@ static void carry_hips(const sn_footwork *footwork, double (*heights)[2]) {
             heights[frame][1] = fmin(heights[frame][1], heights[frame_near(footwork, frame, offset)][0]);
     for (uint32_t frame = 0; frame < footwork->frame_count; frame++)
         for (int offset = -margin; offset <= margin; offset++)
-            footwork->frames[frame].shifts.hips += (float)heights[frame_near(footwork, frame, offset)][1] / (float)(2 * margin + 1);
+            footwork->frames[frame].shifts.hips +=
+                (float)heights[frame_near(footwork, frame, offset)][1] / (float)(2 * margin + 1);
 }
 
 bool sn_footwork_solve(sn_footwork *footwork, sn_arena *work, sn_error *error) {
@@ -210,7 +219,7 @@ bool sn_footwork_solve(sn_footwork *footwork, sn_arena *work, sn_error *error) {
 static void orient(sn_pose *pose, int32_t node, const sn_mat4 *matrix, sn_vec3 turn) {
     sn_mat4 turned = mat4_from_transform((sn_transform){{0, 0, 0}, turn_of(turn), {1, 1, 1}});
     turned = mat4_mul(&turned, matrix);
-    sn_ik_orient(pose, node, &turned, 1);
+    sn_ik_orient(pose, node, &turned);
 }
 
 void sn_footwork_pose(const sn_footwork *footwork, uint32_t frame, const sn_pose *source, sn_pose *target) {

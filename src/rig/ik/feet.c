@@ -7,17 +7,11 @@ typedef struct feet_goal {
 
 static bool feet_find_goal(const sn_pose *pose, const sn_feet *feet, uint32_t index, float weight, feet_goal *goal) {
     const sn_limb *limb = &feet->legs[index].limb;
-    sn_mat4 hip;
-    sn_mat4 knee;
-    sn_mat4 ankle;
-    if (!sn_ik_relative(pose, limb->root, SN_NONE, &hip) || !sn_ik_relative(pose, limb->middle, limb->root, &knee) ||
-        !sn_ik_relative(pose, limb->end, limb->middle, &ankle))
-        return false;
-    knee = mat4_mul(&hip, &knee);
-    ankle = mat4_mul(&knee, &ankle);
-    sn_vec3 at = mat4_column(&ankle, 3);
-    float length =
-        vec3_distance(mat4_column(&hip, 3), mat4_column(&knee, 3)) + vec3_distance(mat4_column(&knee, 3), at);
+    sn_mat4 joints[3];
+    if (!sn_ik_limb_matrices(pose, limb, joints)) return false;
+    sn_vec3 knee = mat4_column(&joints[1], 3);
+    sn_vec3 at = mat4_column(&joints[2], 3);
+    float length = vec3_distance(mat4_column(&joints[0], 3), knee) + vec3_distance(knee, at);
 
     sn_ground ground = feet->legs[index].ground;
     if (feet->probe) feet->probe(feet->user, index, at, &ground);
@@ -36,7 +30,7 @@ static bool feet_find_goal(const sn_pose *pose, const sn_feet *feet, uint32_t in
     float upright = clamp(quat_rotate(tilt, (sn_vec3){0, 1, 0}).y, 0.5F, 1);
     at.y += goal->rise + clamp(at.y, 0, sole) * (1 / upright - 1);
     sn_mat4 turn = mat4_from_transform((sn_transform){{0, 0, 0}, tilt, {1, 1, 1}});
-    goal->ankle = mat4_mul(&turn, &ankle);
+    goal->ankle = mat4_mul(&turn, &joints[2]);
     vec3_store(at, goal->ankle.m + 12);
     return vec3_is_finite(at);
 }
@@ -60,6 +54,6 @@ void sn_ik_feet(sn_pose *pose, const sn_feet *feet, float weight) {
     for (uint32_t i = 0; i < feet->leg_count; i++) {
         sn_two_bone leg = {.limb = feet->legs[i].limb, .target = mat4_column(&goals[i].ankle, 3)};
         sn_ik_two_bone(pose, &leg, 1);
-        sn_ik_orient(pose, leg.limb.end, &goals[i].ankle, 1);
+        sn_ik_orient(pose, leg.limb.end, &goals[i].ankle);
     }
 }

@@ -52,8 +52,11 @@ sn_vec3 sn_ik_limit_direction(sn_vec3 direction, sn_vec3 centre, float limit);
 /* The matrix from a node's space to that of an ancestor, or of the model for SN_NONE. False if it is no ancestor. */
 bool sn_ik_relative(const sn_pose *pose, int32_t node, int32_t ancestor, sn_mat4 *matrix);
 
+/* The model-space matrices of a limb's three nodes. False if they are no limb. */
+bool sn_ik_limb_matrices(const sn_pose *pose, const sn_limb *limb, sn_mat4 joints[3]);
+
 /* Turns a node so that its model-space rotation becomes that of `wanted`. */
-void sn_ik_orient(sn_pose *pose, int32_t node, const sn_mat4 *wanted, float weight);
+void sn_ik_orient(sn_pose *pose, int32_t node, const sn_mat4 *wanted);
 
 /* Nodes from parent to child, and the points that their bones run between. */
 typedef struct sn_ik_path {

@@ -23,7 +23,7 @@ bool sn_ik_relative(const sn_pose *pose, int32_t node, int32_t ancestor, sn_mat4
     return true;
 }
 
-void sn_ik_orient(sn_pose *pose, int32_t node, const sn_mat4 *wanted, float weight) {
+void sn_ik_orient(sn_pose *pose, int32_t node, const sn_mat4 *wanted) {
     sn_mat4 now = sn_pose_node_matrix(pose, node);
     if (mat4_determinant(&now) == 0) return;
     sn_transform local = sn_pose_transform(pose, node);
@@ -33,8 +33,7 @@ void sn_ik_orient(sn_pose *pose, int32_t node, const sn_mat4 *wanted, float weig
     turn = mat4_mul(&turn, wanted);
     turn = mat4_mul(&scale, &turn);
     turn = mat4_mul(&turn, &unscale);
-    sn_quat turned = quat_mul(local.rotation, transform_from_mat4(&turn).rotation);
-    sn_pose_set_rotation(pose, node, quat_nlerp(local.rotation, turned, weight));
+    sn_pose_set_rotation(pose, node, quat_mul(local.rotation, transform_from_mat4(&turn).rotation));
 }
 
 bool sn_ik_path_find(const sn_skeleton *skeleton, int32_t root, int32_t end, sn_ik_path *path) {

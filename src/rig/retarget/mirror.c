@@ -153,6 +153,31 @@ static void mirror_relate_all(sn_mirror *mirror, sn_figure *figure) {
         if (mirror->nodes[node].twin != SN_NONE) mirror_relate(mirror, figure, plane, node, false);
 }
 
+/* A lane with no twin, or no node, copies itself. */
+static void mirror_spread_lane(const sn_mirror *mirror, uint32_t index) {
+    sn_mirrored node = {(int32_t)index, quat_identity(), quat_identity(), 1, {0, 0, 0}, {0, 1, 2}, {1, 1, 1}};
+    if (sn_mirror_twin(mirror, (int32_t)index) != SN_NONE) node = mirror->nodes[index];
+    sn_mirror_group *group = &mirror->groups[index / SN_LANES];
+    uint32_t lane = index % SN_LANES;
+    group->twins[lane] = (uint32_t)node.twin / SN_LANES * SN_LANES * SN_POSE_ROWS + (uint32_t)node.twin % SN_LANES;
+    sn_mat4 movement =
+        mat4_from_transform((sn_transform){node.shift, node.before, {node.stretch, node.stretch, node.stretch}});
+    float values[3][4];
+    quat_store(node.before, values[0]);
+    quat_store(node.after, values[1]);
+    vec3_store(node.ratios, values[2]);
+    for (uint32_t row = 0; row < 4; row++) {
+        group->before[row][lane] = values[0][row];
+        group->after[row][lane] = values[1][row];
+    }
+    for (uint32_t row = 0; row < 3; row++) {
+        group->scales[row][lane] = group->twins[lane] + (SN_ROW_SCALE + node.axes[row]) * SN_LANES;
+        group->ratios[row][lane] = values[2][row];
+        group->shift[row][lane] = movement.m[12 + row];
+        for (uint32_t i = 0; i < 3; i++) group->position[i][row][lane] = movement.m[4 * i + row];
+    }
+}
+
 static bool mirror_fill(sn_mirror *mirror, const sn_retarget_desc *motion, sn_arena *work, sn_error *error) {
     const sn_skeleton *skeleton = mirror->skeleton;
     mirror->nodes = sn_arena_alloc(&mirror->arena, skeleton->node_count, sizeof *mirror->nodes, error);
@@ -167,7 +192,10 @@ static bool mirror_fill(sn_mirror *mirror, const sn_retarget_desc *motion, sn_ar
     mirror_pair_nodes(mirror, &figure.humanoid, keys);
     mirror_pair_morphs(mirror, keys);
     mirror_relate_all(mirror, &figure);
-    return true;
+    uint32_t groups = sn_group_count(skeleton->node_count);
+    mirror->groups = sn_arena_alloc(&mirror->arena, groups, sizeof *mirror->groups, error);
+    for (uint32_t lane = 0; mirror->groups && lane < groups * SN_LANES; lane++) mirror_spread_lane(mirror, lane);
+    return mirror->groups != NULL;
 }
 
 sn_mirror *sn_mirror_create(const sn_skeleton *skeleton, const sn_pose *const *samples, uint32_t sample_count,
@@ -199,20 +227,14 @@ int32_t sn_mirror_twin(const sn_mirror *mirror, int32_t node) {
 void sn_mirror_pose(const sn_mirror *mirror, const sn_pose *from, sn_pose *to) {
     const sn_skeleton *skeleton = mirror->skeleton;
     if (from->skeleton != skeleton || to->skeleton != skeleton) return;
-    if (from != to) sn_pose_copy(from, to);
-    for (int32_t node = 0; node < (int32_t)skeleton->node_count; node++) {
-        int32_t twin = mirror->nodes[node].twin;
-        if (twin < node) continue;
-        sn_transform own = sn_pose_transform(to, node);
-        sn_pose_set_transform(to, node, sn_mirrored_transform(&mirror->nodes[node], sn_pose_transform(to, twin)));
-        if (twin != node) sn_pose_set_transform(to, twin, sn_mirrored_transform(&mirror->nodes[twin], own));
+    sn_scratch stack;
+    if (from == to) {
+        sn_pose *copy;
+        sn_pose_temporaries(to, &stack, &copy, 1);
+        sn_pose_copy(from, copy);
+        from = copy;
     }
-    float *weights = sn_pose_weights(to);
-    for (int32_t morph = 0; morph < (int32_t)skeleton->morph_count; morph++) {
-        int32_t twin = mirror->morph_twins[morph];
-        if (twin <= morph) continue;
-        float own = weights[morph];
-        weights[morph] = weights[twin];
-        weights[twin] = own;
-    }
+    SN_WIDE_PICK(to->simd, sn_mirror_groups)(mirror->groups, sn_pose_groups(from), sn_pose_groups(to), to->group_count);
+    for (uint32_t morph = 0; morph < skeleton->morph_count; morph++)
+        sn_pose_weights(to)[morph] = sn_pose_weights(from)[mirror->morph_twins[morph]];
 }

@@ -13,7 +13,20 @@ typedef struct sn_mirrored {
     sn_vec3 ratios;
 } sn_mirrored;
 
+/* The same for eight nodes. `twins` and `scales` count floats from the first of a pose's groups. */
+typedef struct sn_mirror_group {
+    uint32_t twins[SN_LANES], scales[3][SN_LANES];
+    float position[3][3][SN_LANES], shift[3][SN_LANES];
+    float before[4][SN_LANES], after[4][SN_LANES];
+    float ratios[3][SN_LANES];
+} sn_mirror_group;
+
+/* `to` is not `from`. */
+SN_WIDE_DECLARE(void, sn_mirror_groups,
+                (const sn_mirror_group *plans, const sn_pose_group *from, sn_pose_group *to, uint32_t count));
+
 struct sn_mirror {
+    sn_mirror_group *groups;
     const sn_skeleton *skeleton;
     sn_mirrored *nodes;
     int32_t *morph_twins; /* a morph with no twin has itself */
@@ -31,12 +44,6 @@ static inline sn_quat sn_mirrored_rotation(const sn_mirrored *node, sn_quat rota
 static inline sn_vec3 sn_mirrored_axes(const sn_mirrored *node, sn_vec3 scale) {
     const float parts[3] = {scale.x, scale.y, scale.z};
     return (sn_vec3){parts[node->axes[0]], parts[node->axes[1]], parts[node->axes[2]]};
-}
-
-static inline sn_transform sn_mirrored_transform(const sn_mirrored *node, sn_transform twin) {
-    return (sn_transform){vec3_add(sn_mirrored_movement(node, twin.position), node->shift),
-                          sn_mirrored_rotation(node, twin.rotation),
-                          vec3_mul(sn_mirrored_axes(node, twin.scale), node->ratios)};
 }
 
 #endif
