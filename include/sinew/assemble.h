@@ -38,17 +38,20 @@ bool sn_scene_remove_meshes(sn_scene *scene, const char *const *names, uint32_t 
 /* The index of the first clip of that name, or for "#2" of the third. Otherwise SN_NONE. */
 int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *error);
 
-/* The next three change `clip`, which may be one of the scene's or a copy for sn_scene_put_clip. */
+/* The next three change `clip`, which may be one of the scene's or a copy for sn_scene_put_clip. `skeleton` is from
+ * sn_scene_skeleton(scene), and serves until the scene's nodes or morphs change. */
 
-/* As sn_clip_bind, for a clip on the nodes of `from`, which may be `scene`. A mask is on sn_scene_skeleton(scene). */
-bool sn_scene_bind_clip(sn_scene *scene, const sn_scene *from, sn_clip_desc *clip, const sn_bind_desc *desc,
-                        sn_error *error);
+/* As sn_clip_bind, for a clip on the nodes of `from`, which may be `skeleton`. */
+bool sn_scene_bind_clip(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip, const sn_skeleton *from,
+                        const sn_bind_desc *desc, sn_error *error);
 
 /* Adds copies of tracks. Each replaces the clip's own of that target and channel, and may lengthen the clip. */
-bool sn_scene_set_tracks(sn_scene *scene, sn_clip_desc *clip, const sn_track *tracks, uint32_t count, sn_error *error);
+bool sn_scene_set_tracks(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip, const sn_track *tracks,
+                         uint32_t count, sn_error *error);
 
 /* As sn_clip_derive. */
-bool sn_scene_derive_clip(sn_scene *scene, sn_clip_desc *clip, const sn_clip_settings *settings, sn_error *error);
+bool sn_scene_derive_clip(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip,
+                          const sn_clip_settings *settings, sn_error *error);
 
 /* Replaces the scene's first clip of the same name, or appends. What `clip` points to must last as the scene does. */
 bool sn_scene_put_clip(sn_scene *scene, const sn_clip_desc *clip, sn_error *error);

@@ -30,36 +30,27 @@ static bool check_tracks(const sn_track *tracks, uint32_t count, const sn_skelet
     return true;
 }
 
-/* The scene's skeleton, once the clip is known to fit it. */
-static sn_skeleton *skeleton_for(const sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
-    sn_skeleton *skeleton = sn_scene_skeleton(scene, error);
-    if (!skeleton || check_tracks(clip->tracks, clip->track_count, skeleton, error)) return skeleton;
-    sn_error_prefix(error, "clip '%.200s'", name_of(clip));
-    sn_skeleton_destroy(skeleton);
-    return NULL;
+static bool check_clip(const sn_clip_desc *clip, const sn_skeleton *skeleton, sn_error *error) {
+    return check_tracks(clip->tracks, clip->track_count, skeleton, error) ||
+           SN_FAIL_AT(error, "clip '%.200s'", name_of(clip));
 }
 
-bool sn_scene_bind_clip(sn_scene *scene, const sn_scene *from, sn_clip_desc *clip, const sn_bind_desc *desc,
-                        sn_error *error) {
-    sn_skeleton *other = skeleton_for(from, clip, error);
-    sn_skeleton *own = other ? sn_scene_skeleton(scene, error) : NULL;
+bool sn_scene_bind_clip(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip, const sn_skeleton *from,
+                        const sn_bind_desc *desc, sn_error *error) {
     sn_clip source = {
-        .skeleton = other, .name = name_of(clip), .tracks = clip->tracks, .track_count = clip->track_count};
+        .skeleton = from, .name = name_of(clip), .tracks = clip->tracks, .track_count = clip->track_count};
     sn_arena work = {.allocator = *sn_scene_allocator(scene)};
     sn_binding binding;
-    bool ok = own && sn_binding_create(&source, own, desc, &work, &binding, error) &&
+    bool ok = check_clip(clip, from, error) && sn_binding_create(&source, skeleton, desc, &work, &binding, error) &&
               sn_binding_apply(&binding, clip, sn_scene_arena(scene), error);
     sn_arena_free(&work);
-    sn_skeleton_destroy(own);
-    sn_skeleton_destroy(other);
     return ok;
 }
 
-bool sn_scene_derive_clip(sn_scene *scene, sn_clip_desc *clip, const sn_clip_settings *settings, sn_error *error) {
-    sn_skeleton *skeleton = skeleton_for(scene, clip, error);
-    bool ok = skeleton && (!settings || sn_clip_settings_apply(settings, skeleton, clip, sn_scene_arena(scene), error));
-    sn_skeleton_destroy(skeleton);
-    return ok;
+bool sn_scene_derive_clip(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip,
+                          const sn_clip_settings *settings, sn_error *error) {
+    return check_clip(clip, skeleton, error) &&
+           (!settings || sn_clip_settings_apply(settings, skeleton, clip, sn_scene_arena(scene), error));
 }
 
 static bool copy_keys(sn_track *track, sn_arena *arena, sn_error *error) {
@@ -96,12 +87,11 @@ static bool merge_tracks(sn_clip_desc *clip, const sn_track *tracks, uint32_t co
     return true;
 }
 
-bool sn_scene_set_tracks(sn_scene *scene, sn_clip_desc *clip, const sn_track *tracks, uint32_t count, sn_error *error) {
-    sn_skeleton *skeleton = skeleton_for(scene, clip, error);
-    bool *taken = skeleton ? sn_alloc(sn_scene_allocator(scene), sn_track_slot_count(skeleton), 1, error) : NULL;
-    bool ok = taken && check_tracks(tracks, count, skeleton, error) &&
-              merge_tracks(clip, tracks, count, skeleton, taken, sn_scene_arena(scene), error);
+bool sn_scene_set_tracks(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_desc *clip, const sn_track *tracks,
+                         uint32_t count, sn_error *error) {
+    if (!check_clip(clip, skeleton, error) || !check_tracks(tracks, count, skeleton, error)) return false;
+    bool *taken = sn_alloc(sn_scene_allocator(scene), sn_track_slot_count(skeleton), sizeof *taken, error);
+    bool ok = taken && merge_tracks(clip, tracks, count, skeleton, taken, sn_scene_arena(scene), error);
     sn_free(taken);
-    sn_skeleton_destroy(skeleton);
     return ok;
 }

@@ -157,6 +157,8 @@ class Clips(RecipeTest):
                              clips={"c": "b.bvh", "d": {"file": "a.bvh", "scale": 0.1}})
         self.assertNear(self.at(recipe, 1, "hips"), [3, 0, 0])
         self.assertNear(self.at(recipe, 1, "hips", "d"), [10, 0, 0])
+        self.assertEqual(self.sinew("info", recipe).stderr, "")
+        self.assertIn("no unit", self.sinew("info", self.recipe(clips={"c": "b.bvh"})).stderr)
 
 
 class Files(RecipeTest):

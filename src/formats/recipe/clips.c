@@ -20,6 +20,8 @@ typedef struct clip_entries {
     clip_entry *items;
     uint32_t count;
     uint32_t depth;
+    const sn_scene *last_file; /* entries tend to come file by file */
+    sn_skeleton *last_skeleton;
 } clip_entries;
 
 static void read_entry(clip_entries *entries, clip_entry *entry);
@@ -89,23 +91,44 @@ static unsigned read_channels(sn_field field) {
     return channels;
 }
 
+static const sn_skeleton *skeleton_of(clip_entries *entries, sn_field place, const sn_scene *from) {
+    if (from == place.recipe->scene || !sn_field_ok(place)) return sn_recipe_skeleton(place);
+    if (from != entries->last_file) {
+        sn_skeleton_destroy(entries->last_skeleton);
+        entries->last_skeleton = sn_scene_skeleton(from, place.recipe->error);
+        entries->last_file = from;
+    }
+    sn_field_check(place, entries->last_skeleton);
+    return entries->last_skeleton;
+}
+
 /* Brings a clip on the nodes of `from` onto the scene's, and filters it. */
-static void bind(sn_field entry, sn_field place, const sn_scene *from, sn_clip_desc *clip) {
+static void bind(sn_field entry, sn_field place, const sn_skeleton *from, sn_clip_desc *clip) {
     sn_recipe *recipe = entry.recipe;
     unmatched_names unmatched = {0};
     sn_bind_desc desc = {read_channels(sn_field_get(entry, "channels")), NULL, note_unmatched, &unmatched};
     uint32_t count;
     const sn_mask_entry *nodes = sn_field_mask(sn_field_get(entry, "mask"), &count);
-    if (!sn_field_ok(entry) || (from == recipe->scene && !desc.channels && !nodes)) return;
-    sn_mask *mask = nodes ? sn_mask_from_entries(sn_recipe_skeleton(entry), nodes, count, recipe->error) : NULL;
+    const sn_skeleton *own = sn_recipe_skeleton(place);
+    if (!own || (from == own && !desc.channels && !nodes)) return;
+    sn_mask *mask = nodes ? sn_mask_from_entries(own, nodes, count, recipe->error) : NULL;
     desc.mask = mask;
-    sn_field_check(place, (mask || !nodes) && sn_scene_bind_clip(recipe->scene, from, clip, &desc, recipe->error));
+    sn_field_check(place, (mask || !nodes) && sn_scene_bind_clip(recipe->scene, own, clip, from, &desc, recipe->error));
     sn_mask_destroy(mask);
     if (unmatched.count > NAMES_IN_A_WARNING)
         sn_field_warn(place, "the model lacks %s and %u more that the clip moves", unmatched.text,
                       unmatched.count - NAMES_IN_A_WARNING);
     else if (unmatched.count)
         sn_field_warn(place, "the model lacks %s, which the clip moves", unmatched.text);
+}
+
+static void warn_of_units(sn_field place, const sn_scene *from, const sn_clip_desc *clip) {
+    if (from->unitless == place.recipe->scene->unitless || !place.recipe->model) return;
+    bool moves = false;
+    for (uint32_t i = 0; i < clip->track_count; i++) moves |= clip->tracks[i].channel == SN_CHANNEL_POSITION;
+    if (moves)
+        sn_field_warn(place, "the %s has no unit of length; give it a 'scale', keep only rotations, or retarget",
+                      from->unitless ? "clip's file" : "model");
 }
 
 static const sn_event *read_events(sn_field list, uint32_t *count) {
@@ -134,8 +157,10 @@ static void apply_settings(sn_field entry, sn_clip_desc *clip) {
         SN_ADDITIVE_FIRST + sn_field_choice(sn_field_get(entry, "additive"), SN_WORDS("first", "rest"), -1);
     settings.events = read_events(sn_field_get(entry, "events"), &settings.event_count);
     clip->loop = sn_field_loop(sn_field_get(entry, "loop"), clip->loop);
+    const sn_skeleton *skeleton = sn_recipe_skeleton(entry);
     if (sn_field_given(entry))
-        sn_field_check(entry, sn_scene_derive_clip(entry.recipe->scene, clip, &settings, entry.recipe->error));
+        sn_field_check(entry,
+                       sn_scene_derive_clip(entry.recipe->scene, skeleton, clip, &settings, entry.recipe->error));
 }
 
 static void make_clip(clip_entries *entries, clip_entry *made) {
@@ -163,7 +188,8 @@ static void make_clip(clip_entries *entries, clip_entry *made) {
     if (start) *clip = *start;
     clip->name = name;
     if (sn_recipe_retarget(sn_field_get(entry, "retarget"), from, clip)) from = entry.recipe->scene;
-    bind(entry, made->field, from, clip);
+    bind(entry, made->field, skeleton_of(entries, made->field, from), clip);
+    warn_of_units(made->field, from, clip);
     sn_recipe_tracks(tracks, clip);
     sn_recipe_mirror(sn_field_get(entry, "mirror"), clip);
     apply_settings(entry, clip);
@@ -186,7 +212,8 @@ void sn_recipe_clips(sn_field section) {
         entries.items[entry.index].field = entry;
     for (clip_entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         read_entry(&entries, entry);
-        if (!sn_field_ok(section)) return;
+        if (!sn_field_ok(section)) break;
         sn_field_check(entry->field, sn_scene_put_clip(section.recipe->scene, &entry->clip, section.recipe->error));
     }
+    sn_skeleton_destroy(entries.last_skeleton);
 }

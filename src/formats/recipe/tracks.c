@@ -142,6 +142,8 @@ void sn_recipe_tracks(sn_field tracks, sn_clip_desc *clip) {
     uint32_t count = sn_field_count(tracks);
     sn_track *read = count ? sn_field_alloc(tracks, count, sizeof *read) : NULL;
     for (uint32_t i = 0; read && i < count; i++) read_track(sn_field_at(tracks, i), &read[i]);
-    if (read && sn_field_ok(tracks))
-        sn_field_check(tracks, sn_scene_set_tracks(tracks.recipe->scene, clip, read, count, tracks.recipe->error));
+    const sn_skeleton *skeleton = read ? sn_recipe_skeleton(tracks) : NULL;
+    if (skeleton)
+        sn_field_check(tracks,
+                       sn_scene_set_tracks(tracks.recipe->scene, skeleton, clip, read, count, tracks.recipe->error));
 }
