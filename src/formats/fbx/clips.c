@@ -292,8 +292,8 @@ static bool add_compensator(fbx_document *document, fbx_node *node) {
     if (model->node_count == SN_MAX_NODES)
         return FBX_FAIL_AT(document, node->object->record->name.at, SN_ERROR_LIMIT, "more than the limit of %d nodes",
                            SN_MAX_NODES);
-    size_t depth = 1;
-    for (const fbx_node *source = node->parent; source; source = source->scale_source) depth++;
+    size_t depth = 2;
+    for (const fbx_node *source = node->parent->scale_source; source; source = source->scale_source) depth++;
     if (!sn_fbx_spend(document, node->object->record, 4 * depth)) return false;
     size_t size = strlen(model->nodes[node->index].name) + sizeof suffix;
     char *name = sn_scene_alloc(document->scene, size, 1, document->error);
