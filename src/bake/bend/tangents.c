@@ -4,14 +4,19 @@
 
 #include <float.h>
 
-#define NO_FAN UINT32_MAX
+#define NO_CORNER UINT32_MAX
+
+typedef struct tangent_triangle {
+    sn_vec3 along_u; /* zero if it has no area in space or in UVs */
+    int8_t winding;  /* of its UVs: 1, -1, or 0 if unknown */
+    bool collapsed;  /* two of its corners are at one place */
+} tangent_triangle;
 
 typedef struct tangent_job {
     const sn_geometry *geometry;
     const uint32_t *welded; /* for each vertex, the first with its position, normal and UV */
-    sn_vec3 *along_u;       /* for each triangle */
-    int8_t *winding;        /* of each triangle's UVs; 0 if it has no area there or in space */
-    uint32_t *fans;         /* for each corner, another of its fan, leading to the first */
+    tangent_triangle *triangles;
+    uint32_t *fans; /* for each corner, the one that its fan began at; or NO_CORNER */
 } tangent_job;
 
 static const uint32_t *weld_vertices(sn_arena *work, const sn_geometry *geometry, sn_error *error) {
@@ -49,48 +54,63 @@ static void measure_triangle(tangent_job *job, uint32_t triangle) {
     sn_vec3 along = vec3_sub(vec3_scale(edges[0], dv[1]), vec3_scale(edges[1], dv[0]));
     along = vec3_normalize_or(vec3_scale(along, area > 0 ? 1.0F : -1.0F), (sn_vec3){0, 0, 0});
     bool collapsed = is_zero(edges[0]) || is_zero(edges[1]) || is_zero(vec3_sub(edges[0], edges[1]));
+    job->triangles[triangle].collapsed = collapsed;
     if (collapsed || is_zero(along) || !(fabsf(area) > FLT_MIN)) return;
-    job->along_u[triangle] = along;
-    job->winding[triangle] = area > 0 ? 1 : -1;
-}
-
-static uint32_t fan_of(uint32_t *fans, uint32_t corner) {
-    while (fans[corner] != corner) corner = fans[corner] = fans[fans[corner]];
-    return corner;
-}
-
-static void join_fans(uint32_t *fans, uint32_t a, uint32_t b) {
-    a = fan_of(fans, a);
-    b = fan_of(fans, b);
-    fans[a > b ? a : b] = a > b ? b : a;
+    job->triangles[triangle].along_u = along;
+    job->triangles[triangle].winding = area > 0 ? 1 : -1;
 }
 
 static uint32_t welded_at(const tangent_job *job, uint32_t corner) {
     return job->welded[job->geometry->indices[corner]];
 }
 
-static bool find_fans(tangent_job *job, sn_arena *work, sn_error *error) {
+/* For each corner, the one whose edge to its next corner runs back along this one's; or NO_CORNER. */
+static const uint32_t *find_opposites(const tangent_job *job, sn_arena *work, sn_error *error) {
     uint32_t count = job->geometry->index_count;
     uint32_t(*edges)[2] = sn_arena_alloc(work, count, sizeof *edges, error);
-    if (!edges) return false;
+    if (!edges) return NULL;
     for (uint32_t corner = 0; corner < count; corner++) {
-        job->fans[corner] = corner;
         uint32_t a = welded_at(job, corner);
         uint32_t b = welded_at(job, next_corner(corner));
-        /* The ends' order tells the windings apart, so only like triangles meet. */
-        int8_t winding = job->winding[corner / 3];
-        bool swap = (a > b) != (winding > 0);
-        edges[corner][0] = winding ? (swap ? b : a) : NO_FAN;
-        edges[corner][1] = winding ? (swap ? a : b) : corner;
+        bool collapsed = job->triangles[corner / 3].collapsed;
+        edges[corner][0] = collapsed ? NO_CORNER : (a < b ? a : b);
+        edges[corner][1] = collapsed ? corner : (a < b ? b : a);
     }
-    const uint32_t *first = sn_first_equal(work, edges, count, 2, error);
-    for (uint32_t corner = 0; first && corner < count; corner++) {
-        uint32_t other = first[corner];
-        if (other == corner || welded_at(job, other) == welded_at(job, corner)) continue;
-        join_fans(job->fans, corner, next_corner(other));
-        join_fans(job->fans, next_corner(corner), other);
+    uint32_t *opposites = sn_first_equal(work, edges, count, 2, error);
+    for (uint32_t corner = 0; opposites && corner < count; corner++) {
+        uint32_t first = opposites[corner];
+        bool pairs = welded_at(job, first) != welded_at(job, corner) && opposites[first] == NO_CORNER;
+        opposites[corner] = pairs ? first : NO_CORNER;
+        if (pairs) opposites[first] = corner;
     }
-    return first != NULL;
+    return opposites;
+}
+
+/* Walks one way round a vertex. A triangle whose UVs have no area takes the winding of the first fan to reach it. */
+static void grow_fan(tangent_job *job, const uint32_t *opposites, uint32_t first, bool clockwise) {
+    int8_t winding = job->triangles[first / 3].winding;
+    for (uint32_t corner = first;;) {
+        uint32_t across = opposites[clockwise ? corner : previous_corner(corner)];
+        if (across == NO_CORNER) return;
+        corner = clockwise ? next_corner(across) : across;
+        tangent_triangle *triangle = &job->triangles[corner / 3];
+        if (!triangle->winding) triangle->winding = winding;
+        if (job->fans[corner] != NO_CORNER || triangle->winding != winding) return;
+        job->fans[corner] = first;
+    }
+}
+
+static bool find_fans(tangent_job *job, sn_arena *work, sn_error *error) {
+    const uint32_t *opposites = find_opposites(job, work, error);
+    if (!opposites) return false;
+    memset(job->fans, 0xFF, job->geometry->index_count * sizeof *job->fans);
+    for (uint32_t corner = 0; corner < job->geometry->index_count; corner++) {
+        if (job->fans[corner] != NO_CORNER || is_zero(job->triangles[corner / 3].along_u)) continue;
+        job->fans[corner] = corner;
+        grow_fan(job, opposites, corner, true);
+        grow_fan(job, opposites, corner, false);
+    }
+    return true;
 }
 
 static sn_vec3 direction_in_plane(sn_vec3 v, sn_vec3 normal) {
@@ -102,44 +122,43 @@ static sn_vec3 normal_at(const tangent_job *job, uint32_t corner) {
 }
 
 /* Leaves each fan's sum at its first corner, and notes one fan for each welded vertex. */
-static void sum_fans(tangent_job *job, float (*tangents)[4], uint32_t *vertex_fans) {
+static void sum_fans(const tangent_job *job, float (*tangents)[4], uint32_t *vertex_fans) {
     for (uint32_t corner = 0; corner < job->geometry->index_count; corner++) {
-        if (!job->winding[corner / 3]) continue;
+        uint32_t fan = job->fans[corner];
+        if (fan == NO_CORNER) continue;
         sn_vec3 normal = normal_at(job, corner);
         sn_vec3 ahead = direction_in_plane(edge_between(job, corner, next_corner(corner)), normal);
         sn_vec3 behind = direction_in_plane(edge_between(job, corner, previous_corner(corner)), normal);
         float angle = acosf(clamp(vec3_dot(ahead, behind), -1, 1));
-        uint32_t fan = fan_of(job->fans, corner);
-        sn_vec3 share = vec3_scale(direction_in_plane(job->along_u[corner / 3], normal), angle);
+        sn_vec3 share = vec3_scale(direction_in_plane(job->triangles[corner / 3].along_u, normal), angle);
         vec3_store(vec3_add(vec3_load(tangents[fan]), share), tangents[fan]);
-        if (vertex_fans[welded_at(job, corner)] == NO_FAN) vertex_fans[welded_at(job, corner)] = fan;
+        if (vertex_fans[welded_at(job, corner)] == NO_CORNER) vertex_fans[welded_at(job, corner)] = fan;
     }
 }
 
-/* A corner of a triangle without area borrows from its vertex, so that it splits nothing. */
-static void spread_fans(tangent_job *job, float (*tangents)[4], const uint32_t *vertex_fans) {
+/* A corner that no fan reached borrows from its vertex, so that it splits nothing. */
+static void spread_fans(const tangent_job *job, float (*tangents)[4], const uint32_t *vertex_fans) {
     uint32_t count = job->geometry->index_count;
     for (uint32_t corner = 0; corner < count; corner++) {
-        if (job->fans[corner] != corner) continue;
+        if (job->fans[corner] != corner && job->fans[corner] != NO_CORNER) continue;
         sn_vec3 any = vec3_perpendicular(normal_at(job, corner));
         vec3_store(vec3_normalize_or(vec3_load(tangents[corner]), any), tangents[corner]);
-        tangents[corner][3] = job->winding[corner / 3] < 0 ? -1.0F : 1.0F;
+        tangents[corner][3] = job->fans[corner] == corner ? job->triangles[corner / 3].winding : 1.0F;
     }
     for (uint32_t corner = 0; corner < count; corner++) {
-        uint32_t fan = job->winding[corner / 3] ? fan_of(job->fans, corner) : vertex_fans[welded_at(job, corner)];
-        if (fan != NO_FAN && fan != corner) memcpy(tangents[corner], tangents[fan], sizeof *tangents);
+        uint32_t fan = job->fans[corner] != NO_CORNER ? job->fans[corner] : vertex_fans[welded_at(job, corner)];
+        if (fan != NO_CORNER && fan != corner) memcpy(tangents[corner], tangents[fan], sizeof *tangents);
     }
 }
 
 static bool add_tangents(sn_scene *scene, sn_arena *work, sn_geometry *geometry, sn_error *error) {
     uint32_t triangle_count = geometry->index_count / 3;
     tangent_job job = {.geometry = geometry, .welded = weld_vertices(work, geometry, error)};
-    job.along_u = sn_arena_alloc(work, triangle_count, sizeof *job.along_u, error);
-    job.winding = sn_arena_alloc(work, triangle_count, sizeof *job.winding, error);
+    job.triangles = sn_arena_alloc(work, triangle_count, sizeof *job.triangles, error);
     job.fans = sn_arena_alloc(work, geometry->index_count, sizeof *job.fans, error);
     uint32_t *vertex_fans = sn_arena_alloc(work, geometry->vertex_count, sizeof *vertex_fans, error);
     float(*tangents)[4] = sn_arena_alloc(work, geometry->index_count, sizeof *tangents, error);
-    if (!job.welded || !job.along_u || !job.winding || !job.fans || !vertex_fans || !tangents) return false;
+    if (!job.welded || !job.triangles || !job.fans || !vertex_fans || !tangents) return false;
 
     for (uint32_t i = 0; i < triangle_count; i++) measure_triangle(&job, i);
     if (!find_fans(&job, work, error)) return false;
