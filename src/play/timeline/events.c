@@ -20,7 +20,9 @@ typedef struct cue_scan {
     timeline_cue batch[CUE_BATCH];
     uint32_t count;
 
-    const sn_laid_strip *strip; /* the pass that is being scanned */
+    /* The pass that is being scanned. */
+    const sn_laid_track *track;
+    const sn_laid_strip *strip;
     double pass_start, shown_until;
     timeline_cue next;
 } cue_scan;
@@ -88,8 +90,9 @@ static void cue_scan_strip(cue_scan *scan, uint64_t strip_key) {
     double latest;
     cue_window(scan, &earliest, &latest);
     int64_t last =
-        strip_moment(strip, fmin(scan->span.to + scan->direction * SN_STRIP_INSTANT, scan->shown_until)).pass;
-    int64_t pass = strip_moment(strip, step > 0 ? earliest : latest).pass;
+        strip_moment(scan->track, strip, fmin(scan->span.to + scan->direction * SN_STRIP_INSTANT, scan->shown_until))
+            .pass;
+    int64_t pass = strip_moment(scan->track, strip, step > 0 ? earliest : latest).pass;
     if ((last - pass) * step > SN_MAX_EVENT_PASSES) pass = last - step * SN_MAX_EVENT_PASSES;
     for (; (last - pass) * step >= 0; pass += step) {
         double start = strip->given.start + (double)pass * strip->pass;
@@ -116,7 +119,8 @@ static void cue_scan_track(cue_scan *scan, const sn_laid_track *track, uint64_t 
     for (uint32_t n = first; n < end; n++) {
         uint32_t i = scan->direction > 0 ? n : end - 1 - (n - first);
         cue_window(scan, &earliest, &latest);
-        if (scan->direction > 0 ? track->marks[i].begins > latest : track->marks[i].reach < earliest) return;
+        if (scan->direction > 0 ? track->beginnings[i] > latest : track->strips[i].reach < earliest) return;
+        scan->track = track;
         scan->strip = &track->strips[i];
         scan->shown_until = cue_shown_until(track, i);
         const sn_clip *clip = scan->strip->given.source;

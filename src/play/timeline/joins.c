@@ -6,7 +6,7 @@ enum { JOIN_FADE_STEPS = 16, JOIN_COARSE_STEPS = 48, JOIN_FINE_STEPS = 16 };
 #define JOIN_TOO_FAR 0.125
 
 static sn_strip_at join_at(const sn_laid_track *track, const sn_laid_strip *strip, double time) {
-    return (sn_strip_at){track, strip, strip_moment(strip, time).clip_time};
+    return (sn_strip_at){track, strip, strip_moment(track, strip, time).clip_time};
 }
 
 static sn_dvec3 join_point(const sn_place *offset, const sn_mat4 *matrix) {
@@ -16,7 +16,7 @@ static sn_dvec3 join_point(const sn_place *offset, const sn_mat4 *matrix) {
 /* Where a strip alone has the node. */
 static sn_dvec3 join_node_alone(sn_strip_probe *probe, const sn_laid_track *track, const sn_laid_strip *strip,
                                 double time, int32_t node) {
-    sn_place offset = sn_strip_offset(strip, strip_moment(strip, time).pass);
+    sn_place offset = sn_strip_offset(track, strip, strip_moment(track, strip, time).pass);
     return place_point(&offset, sn_probe_place(probe, join_at(track, strip, time), node).position);
 }
 
@@ -92,7 +92,8 @@ static sn_join join_measure(sn_strip_probe *probe, const sn_laid_track *track, u
     const sn_laid_strip *strip = &track->strips[index];
     sn_join join = {.time = strip->given.start, .node = join_begin(probe, track, strip)};
     if (join.node == SN_NONE) return join;
-    sn_place offsets[2] = {sn_strip_offset(strip - 1, strip_moment(strip - 1, join.time).pass), strip->offset};
+    sn_place offsets[2] = {sn_strip_offset(track, strip - 1, strip_moment(track, strip - 1, join.time).pass),
+                           track->live[index].offset};
     sn_probe_matrices(probe, join_at(track, strip - 1, join.time), probe->matrices[0]);
     join.mismatch = join_mismatch(probe, offsets);
     double size = join_figure_size(probe);

@@ -13,9 +13,12 @@ bool sn_strips_reserve(const sn_timeline *timeline, sn_laid_track *track, uint32
     void *block = sn_reserve(allocator, track->strips, count + 1, sizeof *track->strips, error);
     if (!block) return false;
     track->strips = block;
-    block = sn_reserve(allocator, track->marks, count + 1, sizeof *track->marks, error);
+    block = sn_reserve(allocator, track->live, count + 1, sizeof *track->live, error);
     if (!block) return false;
-    track->marks = block;
+    track->live = block;
+    block = sn_reserve(allocator, track->beginnings, count + 1, sizeof *track->beginnings, error);
+    if (!block) return false;
+    track->beginnings = block;
     block = sn_reserve(allocator, track->uses, track->use_count + 1, sizeof *track->uses, error);
     if (!block) return false;
     track->uses = block;
@@ -78,12 +81,12 @@ static uint32_t layout_order(sn_laid_track *track, uint32_t first) {
     return earliest_misplaced < INFINITY ? layout_sort(track, first, earliest_misplaced) : first;
 }
 
-static void layout_fade(sn_laid_strip *before, sn_laid_strip *strip) {
+/* True if the strip fades from the one before, which then keeps its full influence. */
+static bool layout_fade(const sn_laid_strip *before, sn_laid_strip *strip) {
     const sn_strip *given = &strip->given;
-    strip->handed_on = false;
     strip->fade_start = given->start;
     strip->fade_end = given->start + given->blend_in;
-    if (!before) return;
+    if (!before) return false;
     bool crossfades = strip_overlap(before, strip) > SN_STRIP_INSTANT;
     bool bridges = given->transition && given->start - before->end > SN_STRIP_INSTANT;
     if (crossfades) strip->fade_end = fmin(before->end, strip->end);
@@ -91,7 +94,26 @@ static void layout_fade(sn_laid_strip *before, sn_laid_strip *strip) {
         strip->fade_start = before->end;
         strip->fade_end = given->start;
     }
-    before->handed_on = crossfades || bridges;
+    return crossfades || bridges;
+}
+
+static bool layout_lets_go(const sn_laid_strip *strip) { return strip->given.release || strip->given.blend_out > 0; }
+
+/* The pins fill in the rest. */
+static sn_live_strip layout_live(const sn_laid_strip *strip) {
+    const sn_strip *given = &strip->given;
+    return (sn_live_strip){.source = given->source,
+                           .start = given->start,
+                           .end = strip->end,
+                           .pass = strip->pass,
+                           .fade_end = strip->fade_end,
+                           .first_time = strip_first_time(given),
+                           .range = given->reverse ? given->from - given->to : given->to - given->from,
+                           .influence = given->mute ? 0 : given->influence,
+                           .curve = (uint8_t)given->curve,
+                           .adds = given->add,
+                           .plays_once = given->repeat == 1,
+                           .lets_go = layout_lets_go(strip)};
 }
 
 static uint32_t layout_slot(const sn_laid_track *track, double time) {
@@ -101,27 +123,28 @@ static uint32_t layout_slot(const sn_laid_track *track, double time) {
 /* The slots keep their width while that suits the strips, so that appending does not redo them all. */
 static void layout_index(sn_laid_track *track, uint32_t first) {
     if (!track->count) return;
-    double span = fmax(track->marks[track->count - 1].begins, SN_STRIP_INSTANT);
+    double span = fmax(track->beginnings[track->count - 1], SN_STRIP_INSTANT);
     double needed = span * track->slots_per_second;
     if (needed >= track->slot_room - 1 || needed < track->count || track->slot_count > track->slot_room) {
         track->slots_per_second = 2 * track->count / span;
         first = 0;
     }
-    uint32_t slot = first ? layout_slot(track, track->marks[first - 1].begins) + 1 : 0;
+    uint32_t slot = first ? layout_slot(track, track->beginnings[first - 1]) + 1 : 0;
     for (uint32_t i = first; i < track->count; i++)
-        for (uint32_t last = layout_slot(track, track->marks[i].begins); slot <= last; slot++) track->slots[slot] = i;
+        for (uint32_t last = layout_slot(track, track->beginnings[i]); slot <= last; slot++) track->slots[slot] = i;
     track->slot_count = slot;
     track->slots[slot] = track->count;
 }
 
 uint32_t sn_strips_lay_out(sn_laid_track *track, uint32_t first) {
     first = layout_order(track, first);
-    if (first) track->strips[first - 1].handed_on = false;
+    if (first) track->live[first - 1].lets_go = layout_lets_go(&track->strips[first - 1]);
     for (uint32_t i = first; i < track->count; i++) {
         sn_laid_strip *strip = &track->strips[i];
-        layout_fade(i ? strip - 1 : NULL, strip);
-        double reach = fmax(fmax(strip->end, strip->fade_end), i ? track->marks[i - 1].reach : 0);
-        track->marks[i] = (sn_strip_mark){strip->fade_start, reach};
+        if (layout_fade(i ? strip - 1 : NULL, strip)) track->live[i - 1].lets_go = false;
+        strip->reach = fmax(fmax(strip->end, strip->fade_end), i ? strip[-1].reach : 0);
+        track->beginnings[i] = strip->fade_start;
+        track->live[i] = layout_live(strip);
     }
     layout_index(track, first);
     return first;
@@ -132,9 +155,13 @@ uint32_t sn_strips_begun(const sn_laid_track *track, double time) {
     uint32_t slot = (uint32_t)dclamp(time * track->slots_per_second, 0, track->slot_count - 1);
     uint32_t low = track->slots[slot];
     uint32_t high = track->slots[slot + 1];
+    /* Most likely the one, and fetching it need not wait for the search. */
+    const sn_live_strip *likely = &track->live[low - (low > 0)];
+    SN_PREFETCH(likely);
+    SN_PREFETCH(&likely->offset);
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (track->marks[middle].begins <= time)
+        if (track->beginnings[middle] <= time)
             low = middle + 1;
         else
             high = middle;
@@ -147,7 +174,7 @@ void sn_timeline_update_duration(sn_timeline *timeline) {
     double duration = 0;
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const sn_laid_track *track = &timeline->tracks[i];
-        if (track->count) duration = fmax(duration, track->marks[track->count - 1].reach);
+        if (track->count) duration = fmax(duration, track->strips[track->count - 1].reach);
     }
     timeline->clip.duration = duration;
 }

@@ -35,8 +35,8 @@ static sn_place pin_chain(const sn_place *a, const sn_place *b) {
     return product;
 }
 
-sn_place sn_strip_offset(const sn_laid_strip *strip, uint32_t pass) {
-    sn_place offset = strip->offset;
+sn_place sn_strip_offset(const sn_laid_track *track, const sn_laid_strip *strip, uint32_t pass) {
+    sn_place offset = strip_live(track, strip)->offset;
     if (!pass || !strip->given.pin) return offset;
     for (sn_place power = strip->step;; power = pin_chain(&power, &power)) {
         if (pass & 1) offset = pin_chain(&power, &offset);
@@ -66,8 +66,9 @@ static void pin_to_previous(const sn_laid_track *track, sn_laid_strip *strip, do
         strip->met_at = clip_time;
         strip->met_for = overlap;
     }
-    sn_place movement = sn_handover_movement(&strip->entry, &strip->offset, strip->given.match);
-    strip->offset = pin_chain(&movement, &strip->offset);
+    sn_place *offset = &strip_live(track, strip)->offset;
+    sn_place movement = sn_handover_movement(&strip->entry, offset, strip->given.match);
+    *offset = pin_chain(&movement, offset);
 }
 
 static void pin_to_itself(const sn_laid_track *track, sn_laid_strip *strip, sn_strip_probe *probe) {
@@ -77,7 +78,7 @@ static void pin_to_itself(const sn_laid_track *track, sn_laid_strip *strip, sn_s
         strip->loop_node = pin_measure(probe, leaving, strip, 0, &strip->loop);
         strip->loop_known = true;
     }
-    strip->step = sn_handover_movement(&strip->loop, &strip->offset, given->match);
+    strip->step = sn_handover_movement(&strip->loop, &strip_live(track, strip)->offset, given->match);
 }
 
 void sn_strips_pin(sn_laid_track *track, uint32_t first, sn_strip_probe *probe) {
@@ -86,11 +87,11 @@ void sn_strips_pin(sn_laid_track *track, uint32_t first, sn_strip_probe *probe) 
         bool pinned = strip->given.pin != NULL;
         bool repeats = strip->given.repeat > 1;
         if (i == 0) {
-            strip->offset = place_identity();
+            track->live[i].offset = place_identity();
             strip->any_pinned = pinned && repeats;
         } else {
-            sn_strip_moment moment = strip_moment(strip - 1, strip->given.start);
-            strip->offset = sn_strip_offset(strip - 1, moment.pass);
+            sn_strip_moment moment = strip_moment(track, strip - 1, strip->given.start);
+            track->live[i].offset = sn_strip_offset(track, strip - 1, moment.pass);
             strip->any_pinned = pinned || strip[-1].any_pinned;
             if (pinned) pin_to_previous(track, strip, moment.clip_time, probe);
         }
@@ -99,6 +100,10 @@ void sn_strips_pin(sn_laid_track *track, uint32_t first, sn_strip_probe *probe) 
             strip->node = strip->loop_node;
             strip->met_revision = 0;
         }
+        /* A pinned repeat of the strip before may wrap during the fade. */
+        const sn_laid_strip *steady = !pinned && i > 0 && strip[-1].given.repeat > 1 ? strip - 1 : strip;
+        track->live[i].steady_node = steady->any_pinned ? steady->node : SN_NONE;
+        track->live[i].steady_match = steady->given.match;
     }
     track->pinned = track->count && track->strips[track->count - 1].any_pinned;
 }

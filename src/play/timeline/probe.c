@@ -44,8 +44,7 @@ sn_strip_probe *sn_probe_create(const sn_skeleton *skeleton, sn_error *error) {
 }
 
 static const sn_pose *probe_pose(sn_strip_probe *probe, sn_strip_at at) {
-    const sn_strip *given = &at.strip->given;
-    sn_strip_apply(at, given->mute ? 0 : given->influence, probe->skeleton->rest, probe->poses[0]);
+    sn_strip_apply(at, strip_live(at.track, at.strip)->influence, probe->skeleton->rest, probe->poses[0]);
     return probe->poses[0];
 }
 

@@ -2,7 +2,8 @@
 #include "play/timeline/timeline.h"
 
 void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose *out) {
-    const sn_clip *clip = at.strip->given.source;
+    const sn_live_strip *live = strip_live(at.track, at.strip);
+    const sn_clip *clip = live->source;
     const sn_mask *mask = at.track->mask;
     if (weight <= 0) {
         sn_pose_copy(under, out);
@@ -10,7 +11,7 @@ void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose 
         sn_pose_clear(out);
         sn_clip_sample(clip, at.clip_time, out);
         sn_pose_add(under, out, weight, mask, out);
-    } else if (at.strip->given.add) {
+    } else if (live->adds) {
         sn_pose_reset(out);
         sn_clip_sample(clip, at.clip_time, out);
         sn_pose_subtract(out, out->skeleton->rest, out);
@@ -22,21 +23,18 @@ void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose 
     }
 }
 
-static float timeline_influence(const sn_laid_strip *strip, double time) {
-    const sn_strip *given = &strip->given;
-    if (given->mute) return 0;
-    if (strip->handed_on) return given->influence;
-    if (given->blend_out > 0)
-        return given->influence *
-               (float)(1 - sn_curve_weight(given->curve, 1 + (time - strip->end) / given->blend_out));
-    return given->release && time > strip->end ? 0 : given->influence;
+static float timeline_influence(const sn_live_strip *live, const sn_strip *given, double time) {
+    if (!live->lets_go) return live->influence;
+    if (given->blend_out == 0) return time > live->end ? 0 : live->influence;
+    return live->influence * (float)(1 - sn_curve_weight(given->curve, 1 + (time - live->end) / given->blend_out));
 }
 
 static sn_place timeline_play_strip(const sn_laid_track *track, const sn_laid_strip *strip, double time,
                                     const sn_pose *under, sn_pose *out) {
-    sn_strip_moment moment = strip_moment(strip, time);
-    sn_strip_apply((sn_strip_at){track, strip, moment.clip_time}, timeline_influence(strip, time), under, out);
-    return sn_strip_offset(strip, moment.pass);
+    sn_strip_moment moment = strip_moment(track, strip, time);
+    sn_strip_apply((sn_strip_at){track, strip, moment.clip_time},
+                   timeline_influence(strip_live(track, strip), &strip->given, time), under, out);
+    return sn_strip_offset(track, strip, moment.pass);
 }
 
 static sn_place timeline_mix_places(const sn_place *a, const sn_place *b, double weight) {
@@ -57,17 +55,17 @@ static sn_place timeline_node_place(const sn_place *object, const sn_pose *pose,
 
 /* Mixes `next` into `shown`, and moves the object so that the pinned node is at the mix of its two places. Mixing
  * rotations swings a foot through an arc, and near half a turn the pose and the object may go opposite ways round. */
-static sn_place timeline_mix_pinned(const sn_laid_strip *pinning, const sn_place objects[2], sn_pose *shown,
+static sn_place timeline_mix_pinned(const sn_live_strip *pinning, const sn_place objects[2], sn_pose *shown,
                                     const sn_pose *next, double weight) {
-    sn_match match = pinning->given.match;
+    sn_match match = pinning->steady_match;
     bool turns = match == SN_MATCH_HEADING || match == SN_MATCH_FULL;
-    sn_place before = timeline_node_place(&objects[0], shown, pinning->node, turns);
-    sn_place after = timeline_node_place(&objects[1], next, pinning->node, turns);
+    sn_place before = timeline_node_place(&objects[0], shown, pinning->steady_node, turns);
+    sn_place after = timeline_node_place(&objects[1], next, pinning->steady_node, turns);
     sn_place wanted = timeline_mix_places(&before, &after, weight);
 
     sn_pose_mix(shown, next, (float)weight, NULL, shown);
     sn_place object = timeline_mix_places(&objects[0], &objects[1], weight);
-    sn_place got = timeline_node_place(&object, shown, pinning->node, turns);
+    sn_place got = timeline_node_place(&object, shown, pinning->steady_node, turns);
     sn_place correction = sn_place_movement(&got, &wanted, match);
     if (match != SN_MATCH_FULL) correction.position.y = wanted.position.y - got.position.y;
     return place_mul(&correction, &object);
@@ -82,20 +80,18 @@ static void timeline_swap(sn_pose **a, sn_pose **b) {
 sn_place sn_strips_apply(const sn_laid_track *track, uint32_t last, double time, sn_pose **poses) {
     const sn_laid_strip *strip = &track->strips[strips_first_showing(track, last, time)];
     sn_place objects[2] = {place_identity()};
-    if (time < strip->fade_end)
+    if (time < strip_live(track, strip)->fade_end)
         sn_pose_copy(poses[0], poses[1]);
     else
         objects[0] = timeline_play_strip(track, strip++, time, poses[0], poses[1]);
 
     for (; strip <= &track->strips[last]; strip++) {
-        double progress = (time - strip->fade_start) / (strip->fade_end - strip->fade_start);
-        double weight = sn_curve_weight(strip->given.curve, progress);
+        const sn_live_strip *live = strip_live(track, strip);
+        double fade_start = track->beginnings[live - track->live];
+        double weight = sn_curve_weight((sn_curve)live->curve, (time - fade_start) / (live->fade_end - fade_start));
         objects[1] = timeline_play_strip(track, strip, time, poses[0], poses[2]);
-        /* A pinned repeat of the strip before may wrap during the fade. */
-        bool inherits = !strip->given.pin && strip > track->strips && strip[-1].given.repeat > 1;
-        const sn_laid_strip *pinning = inherits ? strip - 1 : strip;
-        if (pinning->given.pin && pinning->any_pinned) {
-            objects[0] = timeline_mix_pinned(pinning, objects, poses[1], poses[2], weight);
+        if (live->steady_node != SN_NONE) {
+            objects[0] = timeline_mix_pinned(live, objects, poses[1], poses[2], weight);
         } else {
             sn_pose_mix(poses[1], poses[2], (float)weight, NULL, poses[1]);
             objects[0] = timeline_mix_places(&objects[0], &objects[1], weight);

@@ -25,7 +25,8 @@ static size_t timeline_size(const sn_clip *clip) {
     size_t size = sizeof *timeline - sizeof *clip + timeline->arena.total;
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         const sn_laid_track *track = &timeline->tracks[i];
-        size += track->count * (sizeof *track->strips + sizeof *track->marks) + track->slot_room * sizeof *track->slots;
+        size += track->count * (sizeof *track->strips + sizeof *track->live + sizeof *track->beginnings) +
+                track->slot_room * sizeof *track->slots;
     }
     return size;
 }
@@ -35,7 +36,8 @@ static void timeline_release(sn_clip *clip) {
     for (uint32_t i = 0; i < timeline->track_count; i++) {
         sn_laid_track *track = &timeline->tracks[i];
         sn_free(track->strips);
-        sn_free(track->marks);
+        sn_free(track->live);
+        sn_free(track->beginnings);
         sn_free(track->slots);
         sn_free(track->uses);
         sn_mask_destroy(track->mask);

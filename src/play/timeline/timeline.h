@@ -35,15 +35,29 @@ typedef struct sn_handover {
     sn_place leaving, arriving;
 } sn_handover;
 
-/* What sampling reads comes first. */
+/* All that sampling reads of most strips, in two cache lines: with thousands of strips, a seek waits for each line. */
+typedef struct sn_live_strip {
+    const sn_clip *source;
+    double start, end, pass, fade_end;
+    double first_time, range; /* in the clip; the range is negative in reverse */
+    float influence;
+    uint8_t curve;
+    bool adds;
+    bool plays_once;
+    bool lets_go; /* it has a blend_out or a release that nothing overrides */
+
+    sn_place offset;     /* of the object, in the first pass */
+    int32_t steady_node; /* what the fade into the strip holds in place, or SN_NONE */
+    sn_match steady_match;
+} sn_live_strip;
+
 typedef struct sn_laid_strip {
-    sn_place offset; /* of the object, in the first pass */
+    sn_strip given; /* with the defaults filled in */
     double fade_start, fade_end, end;
     double pass;     /* seconds of one repeat */
+    double reach;    /* the latest end of this strip and those before it */
     int32_t node;    /* pinned, or SN_NONE */
-    bool handed_on;  /* the next strip fades from this one, which so keeps its full influence */
     bool any_pinned; /* this strip or one before it */
-    sn_strip given;  /* with the defaults filled in */
     sn_place step;   /* what each repeat adds to the offset */
 
     sn_strip_id id;
@@ -64,20 +78,16 @@ typedef struct sn_clip_use {
     uint32_t strips;
 } sn_clip_use;
 
-typedef struct sn_strip_mark {
-    double begins; /* the strip's fade_start */
-    double reach;  /* the latest end of it and those before it */
-} sn_strip_mark;
-
 typedef struct sn_laid_track {
     sn_laid_strip *strips; /* by start */
+    sn_live_strip *live;   /* one for each */
     uint32_t count;
     bool mute, solo, plays;
     bool pinned; /* pins move the object */
     sn_mask *mask;
 
     /* Finds the strip for a time in constant time: slot s counts the strips that begin in earlier slots. */
-    sn_strip_mark *marks;
+    double *beginnings; /* each strip's fade_start */
     uint32_t *slots;
     uint32_t slot_count, slot_room;
     double slots_per_second;
@@ -109,14 +119,18 @@ typedef struct sn_strip_moment {
     double clip_time;
 } sn_strip_moment;
 
+static inline sn_live_strip *strip_live(const sn_laid_track *track, const sn_laid_strip *strip) {
+    return track->live + (strip - track->strips);
+}
+
 /* Outside the strip, its first or last moment. */
-static inline sn_strip_moment strip_moment(const sn_laid_strip *strip, double time) {
-    const sn_strip *given = &strip->given;
-    double passes = time >= strip->end ? given->repeat : dclamp((time - given->start) / strip->pass, 0, given->repeat);
+static inline sn_strip_moment strip_moment(const sn_laid_track *track, const sn_laid_strip *strip, double time) {
+    const sn_live_strip *live = strip_live(track, strip);
+    double repeat = live->plays_once ? 1 : strip->given.repeat;
+    double passes = time >= live->end ? repeat : dclamp((time - live->start) / live->pass, 0, repeat);
     uint32_t pass = (uint32_t)passes;
-    if (pass && pass == given->repeat) pass--;
-    double played = (passes - pass) * (given->to - given->from);
-    return (sn_strip_moment){pass, given->reverse ? given->to - played : given->from + played};
+    if (pass && pass == repeat) pass--;
+    return (sn_strip_moment){pass, live->first_time + (passes - pass) * live->range};
 }
 
 static inline double strip_first_time(const sn_strip *given) { return given->reverse ? given->to : given->from; }
@@ -143,7 +157,7 @@ uint32_t sn_strips_begun(const sn_laid_track *track, double time);
 
 /* The earliest strip that shows while `last` is the latest to have begun. */
 static inline uint32_t strips_first_showing(const sn_laid_track *track, uint32_t last, double time) {
-    while (last > 0 && time < track->strips[last].fade_end) last--;
+    while (last > 0 && time < track->live[last].fade_end) last--;
     return last;
 }
 
@@ -199,7 +213,7 @@ sn_place sn_handover_movement(const sn_handover *handover, const sn_place *offse
 /* Finds the offsets of the strips from `first` on. */
 void sn_strips_pin(sn_laid_track *track, uint32_t first, sn_strip_probe *probe);
 
-sn_place sn_strip_offset(const sn_laid_strip *strip, uint32_t pass);
+sn_place sn_strip_offset(const sn_laid_track *track, const sn_laid_strip *strip, uint32_t pass);
 
 /* sample.c */
 
