@@ -44,7 +44,7 @@ const char *sn_animator_string_at(const sn_animator *animator, int32_t parameter
 
 /* Makes every update read the parameter from the host. A zeroed binding undoes that. A trigger is set each time that
  * its flag turns true. */
-bool sn_animator_bind(sn_animator *animator, const char *parameter, sn_binding binding, sn_error *error);
+bool sn_animator_bind(sn_animator *animator, const char *parameter, sn_host_value binding, sn_error *error);
 
 /* Fires transitions and moves time on, or back if `seconds` is negative. NaN is 0. */
 void sn_animator_update(sn_animator *animator, double seconds);

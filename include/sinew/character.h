@@ -2,6 +2,7 @@
 #ifndef SINEW_CHARACTER_H
 #define SINEW_CHARACTER_H
 
+#include "animator.h"
 #include "deform.h"
 #include "pack.h"
 #include "player.h"
@@ -33,6 +34,13 @@ bool sn_character_play(sn_character *character, const char *clip, double fade, s
 
 /* Advances the player, samples it into the pose, and refreshes. */
 void sn_character_update(sn_character *character, double seconds);
+
+/* The same with an animator in the player's place. Its root motion moves the character on from the last transform that
+ * either was given. */
+void sn_character_animate(sn_character *character, sn_animator *animator, double seconds);
+
+/* Shows an animator as it stands, as after sn_animator_restore or sn_animator_set_time. */
+void sn_character_show(sn_character *character, sn_animator *animator);
 
 /* Brings the matrices and parts up to date with the pose, for hosts that write the pose themselves. */
 void sn_character_refresh(sn_character *character);

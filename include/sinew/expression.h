@@ -24,7 +24,7 @@ typedef enum sn_type {
 const char *sn_type_name(sn_type type);
 
 /* Where the host keeps a value. Set one member, as in `{.f32 = &body->velocity.y}`. */
-typedef struct sn_binding {
+typedef struct sn_host_value {
     const float *f32;
     const double *f64;
     const int32_t *i32;
@@ -34,11 +34,11 @@ typedef struct sn_binding {
     bool (*get_flag)(void *user);
     const char *(*get_string)(void *user);
     void *user; /* for a getter */
-} sn_binding;
+} sn_host_value;
 
 typedef struct sn_property {
     const char *name; /* may have dots */
-    sn_binding binding;
+    sn_host_value binding;
 } sn_property;
 
 typedef enum sn_fault {

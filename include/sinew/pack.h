@@ -3,6 +3,7 @@
 #define SINEW_PACK_H
 
 #include "clip.h"
+#include "graph.h"
 #include "model.h"
 #include "timeline.h"
 
@@ -41,6 +42,10 @@ const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error
 uint32_t sn_pack_timeline_count(const sn_pack *pack);
 const sn_timeline *sn_pack_timeline(const sn_pack *pack, uint32_t index);
 const sn_timeline *sn_pack_find_timeline(const sn_pack *pack, const char *name, sn_error *error);
+
+uint32_t sn_pack_graph_count(const sn_pack *pack);
+const sn_graph *const *sn_pack_graphs(const sn_pack *pack);
+const sn_graph *sn_pack_find_graph(const sn_pack *pack, const char *name, sn_error *error);
 
 #ifdef __cplusplus
 }

@@ -26,6 +26,8 @@ typedef struct sn_scene {
     uint32_t clip_count;
     sn_timeline_desc *timelines; /* their strips name clips, or earlier timelines */
     uint32_t timeline_count;
+    sn_graph_desc *graphs; /* their nodes name clips or timelines */
+    uint32_t graph_count;
     bool unitless; /* lengths are in a unit that the source does not name, as in BVH */
 
     const char **warnings; /* what was skipped or looks wrong */
@@ -57,6 +59,7 @@ sn_material *sn_scene_add_material(sn_scene *scene, sn_error *error);
 sn_texture *sn_scene_add_texture(sn_scene *scene, sn_error *error);
 sn_clip_desc *sn_scene_add_clip(sn_scene *scene, sn_error *error);
 sn_timeline_desc *sn_scene_add_timeline(sn_scene *scene, sn_error *error);
+sn_graph_desc *sn_scene_add_graph(sn_scene *scene, sn_error *error);
 
 /* The scene's nodes and morphs as they are now. The caller destroys it. */
 sn_skeleton *sn_scene_skeleton(const sn_scene *scene, sn_error *error);

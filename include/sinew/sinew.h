@@ -2,6 +2,7 @@
 #ifndef SINEW_H
 #define SINEW_H
 
+#include "animator.h"
 #include "attach.h"
 #include "base.h"
 #include "bind.h"
@@ -9,6 +10,8 @@
 #include "clip.h"
 #include "curve.h"
 #include "deform.h"
+#include "expression.h"
+#include "graph.h"
 #include "humanoid.h"
 #include "ik.h"
 #include "math.h"

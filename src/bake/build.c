@@ -1,6 +1,7 @@
 #include "sinew/build.h"
 
 #include "bake/scene.h"
+#include "bake/trial.h"
 #include "deform/model.h"
 #include "pack/pack.h"
 
@@ -32,9 +33,12 @@ bool sn_build(const sn_scene *scene, const sn_build_desc *desc, sn_bytes *pack, 
     building build = {.scene = scene, .allocator = sn_scene_given_allocator(scene), .contents.model = scene->model};
     build.contents.timelines = scene->timelines;
     build.contents.timeline_count = scene->timeline_count;
+    build.contents.graphs = scene->graphs;
+    build.contents.graph_count = scene->graph_count;
     build.skeleton = sn_scene_skeleton(scene, error);
     bool built = build.skeleton && sn_model_check(&scene->model, build.allocator, error) && make_clips(&build, error) &&
-                 sn_scene_check_timelines(scene, error) && sn_pack_write(&build.contents, build.allocator, pack, error);
+                 sn_scene_check_timelines(scene, error) && sn_scene_check_graphs(scene, error) &&
+                 sn_pack_write(&build.contents, build.allocator, pack, error);
     for (uint32_t i = 0; build.clips && i < scene->clip_count; i++) sn_clip_destroy(build.clips[i]);
     sn_free((void *)build.clips);
     sn_free(build.contents.clips);

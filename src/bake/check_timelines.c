@@ -1,17 +1,12 @@
 /* Tries a scene's timelines out, to refuse those that cannot play and to warn of joins that will look wrong. */
-#include "bake/scene.h"
+#include "bake/trial.h"
 #include "pack/pack.h"
 
 #include <stdio.h>
 
 enum { MOST_WARNINGS_A_TRACK = 8 };
 
-typedef struct trial {
-    sn_skeleton *skeleton;
-    const sn_clip **clips; /* then the timelines */
-} trial;
-
-static bool start_trial(const sn_scene *scene, bool with_keys, trial *run, sn_error *error) {
+bool sn_trial_start(const sn_scene *scene, bool with_keys, sn_trial *run, sn_error *error) {
     run->skeleton = sn_scene_skeleton(scene, error);
     if (!run->skeleton) return false;
     run->clips = sn_alloc(sn_scene_given_allocator(scene), (size_t)scene->clip_count + scene->timeline_count,
@@ -28,7 +23,7 @@ static bool start_trial(const sn_scene *scene, bool with_keys, trial *run, sn_er
                                error);
 }
 
-static void end_trial(const sn_scene *scene, trial *run) {
+void sn_trial_end(const sn_scene *scene, sn_trial *run) {
     for (uint32_t i = 0; run->clips && i < scene->clip_count + scene->timeline_count; i++)
         sn_clip_destroy((sn_clip *)run->clips[i]);
     sn_free((void *)run->clips);
@@ -48,9 +43,9 @@ bool sn_scene_check_timelines(const sn_scene *scene, sn_error *error) {
     if (!scene->timeline_count) return true;
     for (uint32_t i = 0; i < scene->timeline_count; i++)
         if (!check_no_sources(&scene->timelines[i], error)) return false;
-    trial run = {0};
-    bool sound = start_trial(scene, false, &run, error);
-    end_trial(scene, &run);
+    sn_trial run = {0};
+    bool sound = sn_trial_start(scene, false, &run, error);
+    sn_trial_end(scene, &run);
     return sound;
 }
 
@@ -101,13 +96,13 @@ static bool review_track(sn_scene *scene, const sn_timeline *timeline, uint32_t 
 
 bool sn_scene_review_timelines(sn_scene *scene, sn_error *error) {
     if (!scene->timeline_count) return true;
-    trial run = {0};
-    bool ok = start_trial(scene, true, &run, error);
+    sn_trial run = {0};
+    bool ok = sn_trial_start(scene, true, &run, error);
     for (uint32_t i = 0; ok && i < scene->timeline_count; i++) {
         const sn_timeline *timeline = sn_clip_timeline(run.clips[scene->clip_count + i]);
         for (uint32_t track = 0; ok && track < sn_timeline_track_count(timeline); track++)
             if (sn_timeline_track_plays(timeline, track)) ok = review_track(scene, timeline, track, error);
     }
-    end_trial(scene, &run);
+    sn_trial_end(scene, &run);
     return ok;
 }

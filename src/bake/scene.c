@@ -146,6 +146,7 @@ DEFINE_ADD(sn_scene_add_material, sn_material, model.materials, model.material_c
 DEFINE_ADD(sn_scene_add_texture, sn_texture, model.textures, model.texture_count, .name = "")
 DEFINE_ADD(sn_scene_add_clip, sn_clip_desc, clips, clip_count, .name = "")
 DEFINE_ADD(sn_scene_add_timeline, sn_timeline_desc, timelines, timeline_count, .name = "")
+DEFINE_ADD(sn_scene_add_graph, sn_graph_desc, graphs, graph_count, .name = "")
 
 static bool add_unless_listed(sn_scene *scene, const char ***list, uint32_t *count, const char *text, sn_error *error) {
     for (uint32_t i = 0; i < *count; i++)

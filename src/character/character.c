@@ -50,6 +50,7 @@ void sn_character_refresh(sn_character *character) {
 
 void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world) {
     character->placed = object_to_world != NULL;
+    character->moved = true;
     if (object_to_world) character->transform = *object_to_world;
 }
 

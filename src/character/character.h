@@ -19,6 +19,7 @@ struct sn_character {
     sn_character_palette *palettes;
     uint32_t palette_count;
     bool placed; /* whether `transform` has been set */
+    bool moved;  /* whether the host has set it since an animator last did */
     struct sn_attachment *attachments;
     sn_player player;
     sn_mat4 transform;

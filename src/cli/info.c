@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "info_graphs.h"
 #include "info_maps.h"
 #include "info_timelines.h"
 
@@ -65,6 +66,7 @@ static int print_json(const sn_pack *pack, const sn_scene *scene) {
     describe_model(report, sn_pack_model(pack));
     describe_clips(report, pack);
     json_object_set_new(report, "timelines", cli_describe_timelines(pack));
+    json_object_set_new(report, "graphs", cli_describe_graphs(pack));
     cli_describe_maps(report, sn_pack_skeleton(pack), scene);
     json_dumpf(report, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     putchar('\n');
@@ -136,15 +138,21 @@ static int print_text(const sn_pack *pack, const sn_scene *scene) {
     print_meshes(sn_pack_model(pack));
     print_clips(pack);
     if (status == CLI_DONE) status = cli_print_timelines(pack);
+    cli_print_graphs(pack);
     cli_print_maps(sn_pack_skeleton(pack), scene);
     return status;
 }
 
 static int run(const cli_args *args) {
+    bool draws = cli_has(args, "--dot");
+    if (draws && cli_has(args, "--json")) return cli_usage(args, "give --json or --dot, not both");
+    if (!draws && cli_has(args, "--graph")) return cli_usage(args, "--graph needs --dot");
     sn_pack *pack;
     sn_scene *scene;
     int status = cli_open_with_scene(args, &pack, &scene);
-    if (status == CLI_DONE) status = cli_has(args, "--json") ? print_json(pack, scene) : print_text(pack, scene);
+    if (status == CLI_DONE && draws) status = cli_draw_graphs(args, pack);
+    if (status == CLI_DONE && !draws)
+        status = cli_has(args, "--json") ? print_json(pack, scene) : print_text(pack, scene);
     sn_scene_destroy(scene);
     sn_pack_close(pack);
     return status;
@@ -152,11 +160,13 @@ static int run(const cli_args *args) {
 
 static const cli_option options[] = {
     {"--json", NULL, "Prints JSON."},
+    {"--dot", NULL, "Draws the graphs, in the language of Graphviz."},
+    {"--graph", "NAME", "Draws only this graph."},
     {0},
 };
 
 const cli_command cli_info_command = {"info",
-                                      "FILE [--json]",
+                                      "FILE [--json | --dot]",
                                       "Lists nodes, skins, meshes, clips, timelines and graphs.",
                                       {options, cli_input_options},
                                       run};

@@ -7,22 +7,47 @@
 const cli_option cli_playback_options[] = {
     {"--clip", "NAME", "Plays this clip; '#2' is the third."},
     {"--timeline", "NAME", "Plays this timeline."},
+    {"--graph", "NAME", "Plays this graph from time 0."},
+    {"--step", "SECONDS", "Steps the graph by this much; 1/60 by default."},
+    {"--set", "TIME:PARAMETER=VALUE", "Sets one of the graph's parameters at that time. May be repeated."},
+    {"--travel", "TIME:STATE", "Makes the graph travel to a state from that time. May be repeated."},
     {"--time", "T[,T...]", "Seconds from the start."},
     {"--progress", "P[,P...]", "Stands for --time, as a fraction of the duration."},
     {0},
 };
 
+static int check_graph_options(const cli_args *args) {
+    static const char *const own[] = {"--step", "--set", "--travel", "--trace"};
+    bool graph = cli_has(args, "--graph");
+    for (size_t i = 0; i < sizeof own / sizeof own[0] && !graph; i++)
+        if (cli_has(args, own[i])) return cli_usage(args, "%s needs --graph", own[i]);
+    if (graph && cli_has(args, "--progress"))
+        return cli_usage(args, "a graph has no end, so give --time, not --progress");
+    return CLI_DONE;
+}
+
+static int open_graph(const cli_args *args, cli_playback *playback) {
+    sn_error error;
+    playback->graph = sn_pack_find_graph(playback->pack, cli_value(args, "--graph"), &error);
+    if (!playback->graph) return cli_fail_in_file(args, &error);
+    int status = cli_script_open(args, playback->graph, &playback->script);
+    if (status == CLI_DONE) playback->duration = cli_script_duration(playback->script);
+    return status;
+}
+
 int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playback) {
     *playback = (cli_playback){0};
     if (cli_has(args, "--time") && cli_has(args, "--progress"))
         return cli_usage(args, "give --time or --progress, not both");
-    if (cli_has(args, "--clip") && cli_has(args, "--timeline"))
-        return cli_usage(args, "give --clip or --timeline, not both");
-    int status = cli_open(args, &playback->pack);
+    if (cli_has(args, "--clip") + cli_has(args, "--timeline") + cli_has(args, "--graph") > 1)
+        return cli_usage(args, "give only one of --clip, --timeline and --graph");
+    int status = check_graph_options(args);
+    if (status == CLI_DONE) status = cli_open(args, &playback->pack);
     if (status != CLI_DONE) return status;
     sn_error error;
     playback->character = sn_character_create(playback->pack, &error);
     if (!playback->character) return cli_fail(&error);
+    if (cli_has(args, "--graph")) return open_graph(args, playback);
 
     const char *name = cli_value(args, "--clip");
     const char *timeline = cli_value(args, "--timeline");
@@ -38,12 +63,14 @@ int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playb
 }
 
 void cli_playback_close(cli_playback *playback) {
+    cli_script_close(playback->script);
     sn_character_destroy(playback->character);
     sn_pack_close(playback->pack);
     *playback = (cli_playback){0};
 }
 
 int cli_playback_seek(cli_playback *playback, double seconds) {
+    if (playback->graph) return cli_script_seek(playback->script, seconds, playback->character);
     sn_player *player = sn_character_player(playback->character);
     sn_player_play(player, playback->clip, 0);
     sn_player_set_loop(player, SN_LOOP_ONCE);

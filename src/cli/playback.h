@@ -3,14 +3,17 @@
 #define SN_CLI_PLAYBACK_H
 
 #include "cli.h"
+#include "script.h"
 
 extern const cli_option cli_playback_options[];
 
 typedef struct cli_playback {
     sn_pack *pack;
     sn_character *character;
-    const sn_clip *clip; /* NULL for the rest pose */
-    double duration;     /* seconds */
+    const sn_clip *clip;   /* NULL for the rest pose */
+    const sn_graph *graph; /* in place of a clip */
+    cli_script *script;    /* which plays the graph */
+    double duration;       /* seconds */
 } cli_playback;
 
 /* Opens FILE, and gives an exit status. If the options name nothing, `first_clip` chooses between the first clip and

@@ -77,7 +77,9 @@ static void print_json_mesh(const printing *print, uint32_t index) {
 
 static void print_json_sample(const printing *print, double time) {
     sn_character *character = print->playback.character;
-    printf("{\"time\":%.15g,\"nodes\":[", time);
+    printf("{\"time\":%.15g,", time);
+    if (print->playback.script) cli_script_print_json(print->playback.script);
+    fputs("\"nodes\":[", stdout);
     for (uint32_t i = 0; i < print->model->node_count; i++) {
         fputs(i ? ",\n" : "\n", stdout);
         print_json_identity("name", print->model->nodes[i].name, print->model->nodes[i].source_index);
@@ -98,6 +100,7 @@ static void print_json_sample(const printing *print, double time) {
 static void print_text_sample(const printing *print, double time) {
     const double degrees = 180 / M_PI;
     sn_character *character = print->playback.character;
+    if (print->playback.script) cli_script_print_text(print->playback.script);
     printf("At %g s, in world space\n  %-28s %32s %26s %23s\n", time, "node", "position", "degrees (YXZ)", "scale");
     for (uint32_t i = 0; i < print->model->node_count; i++) {
         sn_transform t = sn_transform_from_mat4(&sn_character_matrices(character)[i]);
@@ -168,12 +171,13 @@ static int run(const cli_args *args) {
 
 static const cli_option options[] = {
     {"--vertices", NULL, "Also prints the deformed meshes."},
+    {"--trace", NULL, "Says which of a graph's transitions fired, and why."},
     {"--json", NULL, "Prints JSON, with whole matrices."},
     {0},
 };
 
 const cli_command cli_pose_command = {"pose",
-                                      "FILE [--clip NAME] [--time T[,T...]] [--vertices] [--json]",
+                                      "FILE [--clip|--timeline|--graph NAME] [--time T[,T...]] [--vertices] [--json]",
                                       "Prints the pose at given times, or at rest.",
                                       {cli_playback_options, options, cli_input_options},
                                       run};

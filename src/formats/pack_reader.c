@@ -35,5 +35,7 @@ bool sn_read_pack(const sn_source *source, sn_scene *scene, sn_error *error) {
         if (!sn_scene_bake_clip(scene, sn_pack_clips(pack)[i], 0, error)) return false;
     scene->timelines = pack->timelines;
     scene->timeline_count = pack->timeline_count;
+    scene->graphs = pack->graphs;
+    scene->graph_count = pack->graph_count;
     return true;
 }

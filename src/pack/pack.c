@@ -12,6 +12,7 @@ static void pack_archive(sn_archive *archive, sn_pack *pack) {
     sn_archive_model(archive, &pack->model);
     SN_ARCHIVE_LIST(archive, sn_clip, pack->clips, pack->clip_count, sn_archive_clip);
     SN_ARCHIVE_LIST(archive, sn_timeline_desc, pack->timelines, pack->timeline_count, sn_archive_timeline);
+    SN_ARCHIVE_LIST(archive, sn_graph_desc, pack->graphs, pack->graph_count, sn_archive_graph);
 }
 
 static uint64_t pack_checksum(const uint8_t *bytes, uint64_t resident_size) {
@@ -85,7 +86,7 @@ static bool pack_read(sn_pack *pack, const uint8_t *bytes, size_t size, const sn
     sn_archive archive = {
         .reading = true, .input = bytes, .size = (size_t)header.resident_size, .arena = &pack->arena, .error = error};
     pack_archive(&archive, pack);
-    return !archive.failed && pack_link(pack, desc, error);
+    return !archive.failed && pack_link(pack, desc, error) && sn_pack_create_graphs(pack, error);
 }
 
 static sn_pack *pack_open(const void *bytes, size_t size, void *owned, const sn_pack_desc *desc, sn_error *error) {
@@ -115,6 +116,7 @@ sn_pack *sn_pack_open(const void *bytes, size_t size, const sn_pack_desc *desc, 
 
 void sn_pack_close(sn_pack *pack) {
     if (!pack) return;
+    sn_pack_destroy_graphs(pack);
     sn_pack_destroy_timelines(pack);
     sn_skeleton_destroy(pack->skeleton);
     sn_arena_free(&pack->arena);

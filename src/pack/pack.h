@@ -22,6 +22,9 @@ struct sn_pack {
     uint32_t clip_count;
     sn_timeline_desc *timelines;
     uint32_t timeline_count;
+    sn_graph_desc *graphs;
+    const sn_graph **graph_list;
+    uint32_t graph_count;
     sn_arena arena;
     void *owned_bytes; /* from sn_alloc, or NULL if the caller keeps the bytes */
 };
@@ -48,5 +51,9 @@ void sn_archive_timeline(sn_archive *archive, sn_timeline_desc *timeline);
 bool sn_timelines_create(const sn_skeleton *skeleton, const sn_timeline_desc *descs, uint32_t count,
                          const sn_clip **clips, uint32_t clip_count, sn_error *error);
 void sn_pack_destroy_timelines(sn_pack *pack);
+
+void sn_archive_graph(sn_archive *archive, sn_graph_desc *graph);
+bool sn_pack_create_graphs(sn_pack *pack, sn_error *error);
+void sn_pack_destroy_graphs(sn_pack *pack);
 
 #endif

@@ -19,6 +19,7 @@ static const struct {
     {"tangents", sn_recipe_tangents},
     {"clips", sn_recipe_clips},
     {"timelines", sn_recipe_timelines},
+    {"graphs", sn_recipe_graphs},
 };
 
 static void check_keys(sn_field root) {

@@ -1,0 +1,20 @@
+/* A scene's clips and timelines as a pack would have them, for trying out what names them. */
+#ifndef SN_BAKE_TRIAL_H
+#define SN_BAKE_TRIAL_H
+
+#include "bake/scene.h"
+
+typedef struct sn_trial {
+    sn_skeleton *skeleton;
+    const sn_clip **clips; /* then the timelines */
+} sn_trial;
+
+/* Starts from a zeroed trial. End it whatever the outcome. */
+bool sn_trial_start(const sn_scene *scene, bool with_keys, sn_trial *run, sn_error *error);
+void sn_trial_end(const sn_scene *scene, sn_trial *run);
+
+/* Whether a pack of the scene could play the graph, and all of the scene's own. */
+bool sn_trial_graph(const sn_scene *scene, const sn_trial *run, const sn_graph_desc *desc, sn_error *error);
+bool sn_scene_check_graphs(const sn_scene *scene, sn_error *error);
+
+#endif

@@ -1,0 +1,192 @@
+#include "play/graph/animator.h"
+
+#include <string.h>
+
+/* The longest piece over which the root motions of several clips are mixed as one. */
+#define ADVANCE_LONGEST_MIX 0.05
+
+/* A multiple of most counts of beats, by which a clock that has run too far is put back. */
+#define ADVANCE_COMMON_BEATS 1441440.0
+
+/* While the steps are being worked out, a driver's `step` is a length. */
+static void advance_limit(sn_driver *driver, double seconds) {
+    if (seconds > 0 && seconds < driver->step) driver->step = seconds;
+}
+
+static double advance_time_to_goal(const sn_run *run, const sn_driver *driver) {
+    return (run->goal - run->position) / (driver->left < 0 ? -run->rate : run->rate);
+}
+
+static void advance_choose_steps(sn_animator *animator, bool whole) {
+    sn_driver *drivers = animator->drivers;
+    for (uint32_t i = 0; i < animator->driver_count; i++) drivers[i].step = fabs(drivers[i].left);
+    if (!whole) {
+        for (const sn_run *run = animator->plan.runs, *end = run + animator->plan.run_count; run < end; run++)
+            if (run->has_goal) advance_limit(&drivers[run->driver], advance_time_to_goal(run, &drivers[run->driver]));
+        for (const sn_timer *timer = animator->timers; timer < animator->timers + animator->timer_count; timer++)
+            if (timer->horizon != INFINITY) advance_limit(&drivers[timer->driver], timer->horizon / timer->rate);
+        if (animator->graph->root_node != SN_NONE && animator->voice_count > 1)
+            advance_limit(drivers, ADVANCE_LONGEST_MIX);
+    }
+    for (uint32_t i = 0; i < animator->driver_count; i++) {
+        double left = drivers[i].left;
+        drivers[i].step = fabs(left) - drivers[i].step <= SN_INSTANT ? left : copysign(drivers[i].step, left);
+        if (drivers[i].quiet && !whole) drivers[0].step = 0; /* the rest waits for a seek to land */
+    }
+}
+
+static bool advance_run(sn_animator *animator, sn_run *run) {
+    const sn_driver *driver = &animator->drivers[run->driver];
+    sn_twig_state *state = &animator->states[run->twig];
+    double position = run->position + dclamp(run->rate * driver->step, -SN_FARTHEST, SN_FARTHEST);
+    bool arrived = false;
+    if (run->has_goal && driver->step != 0) {
+        double due = advance_time_to_goal(run, driver);
+        arrived = due > 0 && due <= fabs(driver->step) + SN_INSTANT;
+        if (arrived && due >= fabs(driver->step) - SN_INSTANT) position = run->goal;
+    }
+    run->before = run->position;
+    run->position = state->position = position;
+    run->fresh = state->flags & SN_FRESH;
+    run->lapped = arrived && run->goal_is_end;
+    state->flags = (state->flags & (SN_BACKWARD | SN_OWES)) | (run->lapped ? SN_LAPPED : 0);
+    if (fabs(position) > SN_FARTHEST)
+        state->position = animator->graph->twigs[run->twig].finite ? copysign(SN_FARTHEST, position)
+                                                                   : fmod(position, ADVANCE_COMMON_BEATS);
+    return arrived || state->position != position;
+}
+
+static bool advance_timer(sn_animator *animator, const sn_timer *timer) {
+    const sn_twig *twig = &animator->graph->twigs[timer->twig];
+    sn_fader *fader = &animator->faders[twig->fader];
+    double step = fabs(animator->drivers[timer->driver].step);
+    double seconds = step * timer->rate;
+    if (timer->fading && animator->graph->root_node != SN_NONE)
+        (twig->type == SN_NODE_MACHINE ? sn_machine_share : sn_shot_share)(animator, timer->twig, seconds / 2);
+    fader->in.elapsed += seconds;
+    fader->out.elapsed += seconds;
+    return step > 0 && (timer->fading || seconds >= timer->horizon - SN_INSTANT);
+}
+
+typedef struct advance_listener {
+    sn_animator *animator;
+    uint32_t twig;
+    const char *name;
+    bool found;
+} advance_listener;
+
+static void advance_notice_name(void *user, const sn_event *event) {
+    advance_listener *listener = user;
+    listener->found |= strcmp(event->name, listener->name) == 0;
+}
+
+/* Whether a clip that is heard at or below a twig has an event of that name. */
+static bool advance_knows(sn_animator *animator, uint32_t index, const char *name) {
+    const sn_twig *twigs = animator->graph->twigs;
+    advance_listener listener = {.name = name};
+    for (const sn_voice *voice = animator->voices; voice < animator->voices + animator->voice_count; voice++) {
+        const sn_reel *reel = twigs[voice->twig].reel;
+        if (voice->heard && voice->twig >= index && voice->twig < twigs[index].end)
+            sn_clip_events(reel->clip, SN_LOOP_ONCE, (sn_span){0, reel->duration, true}, advance_notice_name,
+                           &listener);
+    }
+    return listener.found;
+}
+
+/* A walk and a run that are blended make one footfall: of the inputs that have an event, the heaviest reports it. */
+static bool advance_is_outweighed(sn_animator *animator, uint32_t index, const char *name) {
+    const sn_twig *twigs = animator->graph->twigs;
+    for (; twigs[index].parent != SN_NONE; index = (uint32_t)twigs[index].parent) {
+        const sn_twig *parent = &twigs[twigs[index].parent];
+        const sn_choice *choice = &animator->twigs[twigs[index].parent].choice;
+        double own = 0;
+        for (uint32_t i = 0; i < choice->count; i++)
+            if (parent->inputs[choice->inputs[i]] == index) own = choice->weights[i];
+        for (uint32_t i = 0; i < choice->count; i++) {
+            uint32_t rival = parent->inputs[choice->inputs[i]];
+            bool heavier = choice->weights[i] > own || (choice->weights[i] == own && rival < index);
+            if (heavier && advance_knows(animator, rival, name)) return true;
+        }
+    }
+    return false;
+}
+
+static void advance_hear(void *user, const sn_event *event) {
+    const advance_listener *listener = user;
+    sn_animator *animator = listener->animator;
+    if (animator->on_event && !advance_is_outweighed(animator, listener->twig, event->name))
+        animator->on_event(animator->event_user, event);
+}
+
+static void advance_events(sn_animator *animator, const sn_voice *voice, sn_place from, sn_place to) {
+    const sn_reel *reel = animator->graph->twigs[voice->twig].reel;
+    const sn_run *run = &animator->plan.runs[voice->run];
+    uint32_t *flags = &animator->states[voice->twig].flags;
+    bool includes_from = run->fresh || ((*flags & SN_OWES) && from.time == 0);
+    bool stops = run->lapped && reel->loop == SN_LOOP_REPEAT && to.time == 0 && to.lap > from.lap;
+    *flags = stops ? *flags | SN_OWES : *flags & ~(uint32_t)SN_OWES;
+    advance_listener listener = {.animator = animator, .twig = voice->twig};
+    if (animator->on_event) sn_reel_events(reel, from, to, includes_from, stops, advance_hear, &listener);
+}
+
+static void advance_travel(sn_stride *total, sn_stride stride) {
+    const double farthest = 1e30; /* within a float */
+    *total = sn_stride_then(*total, stride);
+    *total = (sn_stride){dclamp(total->x, -farthest, farthest), dclamp(total->z, -farthest, farthest), total->heading};
+}
+
+static void advance_voices(sn_animator *animator) {
+    const sn_twig *twigs = animator->graph->twigs;
+    sn_stride mean = {0};
+    for (const sn_voice *voice = animator->voices; voice < animator->voices + animator->voice_count; voice++) {
+        const sn_run *run = &animator->plan.runs[voice->run];
+        if (animator->drivers[run->driver].quiet) continue;
+        const sn_reel *reel = twigs[voice->twig].reel;
+        double share = reel->path && run->before != run->position;
+        for (int32_t at = voice->twig; at > 0 && share != 0; at = twigs[at].parent) share *= animator->twigs[at].share;
+        if (share == 0 && !voice->heard) continue;
+        sn_place from = sn_reel_place(reel, run->before);
+        sn_place to = sn_reel_place(reel, run->position);
+        if (voice->heard) advance_events(animator, voice, from, to);
+        if (share == 0) continue;
+        sn_stride own = sn_reel_stride(reel, from, to);
+        mean = (sn_stride){mean.x + own.x * share, mean.z + own.z * share, mean.heading + own.heading * share};
+    }
+    if (animator->graph->root_node == SN_NONE) return;
+    sn_state_header *header = animator->header;
+    advance_travel(&header->last_stride, mean);
+    advance_travel(&header->travelled, mean);
+    if (fabs(header->travelled.heading) > SN_PI)
+        header->travelled.heading = remainder(header->travelled.heading, 2 * SN_PI);
+}
+
+static bool advance_seek(sn_animator *animator, const sn_driver *driver) {
+    sn_twig_state *state = &animator->states[driver->twig];
+    state->position += driver->scrubs ? driver->step : -driver->step;
+    if (driver->step == driver->left) state->flags &= ~(uint32_t)SN_FRESH;
+    return driver->left != 0;
+}
+
+static void advance_springs(sn_animator *animator, double seconds) {
+    const sn_plan *plan = &animator->plan;
+    for (const sn_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (step->kind != SN_STEP_CONTROL || step->twig->type != SN_NODE_SPRING) continue;
+        sn_twig_state *state = &animator->states[step->twig - animator->graph->twigs];
+        state->position = fmin(state->position + seconds, SN_FARTHEST);
+    }
+}
+
+bool sn_advance(sn_animator *animator, bool whole) {
+    advance_choose_steps(animator, whole);
+    sn_driver *update = animator->drivers;
+    bool stale = update->step != update->left;
+    for (uint32_t i = 0; i < animator->plan.run_count; i++) stale |= advance_run(animator, &animator->plan.runs[i]);
+    for (uint32_t i = 0; i < animator->timer_count; i++) stale |= advance_timer(animator, &animator->timers[i]);
+    for (uint32_t i = 1; i < animator->driver_count; i++) stale |= advance_seek(animator, &animator->drivers[i]);
+    animator->header->time += update->step;
+    animator->header->inertia.elapsed += fabs(update->step);
+    if (animator->graph->spring_size > 0) advance_springs(animator, fabs(update->step));
+    if (animator->voice_count > 0) advance_voices(animator);
+    update->left -= update->step;
+    return stale;
+}

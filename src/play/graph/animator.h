@@ -1,0 +1,311 @@
+/* An update goes in pieces. For each, plan.c walks the twigs that play: it fires transitions, weighs inputs and lists
+ * the clocks that run and the steps that make the pose. advance.c then moves time as far as that plan holds. */
+#ifndef SN_PLAY_GRAPH_ANIMATOR_H
+#define SN_PLAY_GRAPH_ANIMATOR_H
+
+#include "play/graph/graph.h"
+#include "play/graph/root_motion.h"
+#include "rig/rig.h"
+#include "sinew/animator.h"
+
+/* Bounds on what parameters can do to time, so that every sum stays finite and every lap fits an integer. */
+#define SN_FASTEST 1e9
+#define SN_FARTHEST 1e12
+
+/* What is saved. None of it has padding, so equal states are equal bytes. */
+
+enum {
+    SN_FRESH = 1,    /* a clock that has not moved yet; a spring or a seek that has not started */
+    SN_PLACED = 2,   /* a fresh clock that a synced transition has set */
+    SN_BACKWARD = 4, /* a clock */
+    SN_LAPPED = 8,   /* a clock that has just reached the end that it was watched for */
+    SN_OWES = 16,    /* a clip that stopped at the end of a pass, and has not reported the start of the next */
+    SN_HELD = 32,    /* a shot or a seek whose `when` held at the last look */
+    SN_PLAYING = 64, /* a shot */
+    SN_LEAVING = 128 /* a shot that is fading out */
+};
+
+typedef struct sn_twig_state {
+    double position; /* a clock's beats; a seek's seconds, done or to do; the seconds that a spring is behind */
+    double from;     /* its weight when the fade of the machine or shot above it began */
+    uint32_t lead;   /* the input that sets its timing: a machine's state, or a blend's heaviest */
+    uint32_t flags;
+} sn_twig_state;
+
+typedef struct sn_fade {
+    double elapsed, duration;
+} sn_fade;
+
+typedef struct sn_fader {
+    sn_fade in;       /* its `elapsed` goes on as the age of a machine's state */
+    sn_fade out;      /* of a shot */
+    double wait;      /* the age at which travel goes on */
+    double jump;      /* the fade of a jump to `goal`, or -1 for travel */
+    int32_t goal;     /* a state, or SN_NONE */
+    int32_t follower; /* the state that keeps in phase with the new one during the fade, or SN_NONE */
+    uint64_t curve;
+} sn_fader;
+
+typedef struct sn_state_header {
+    uint64_t fingerprint;
+    double time;
+    sn_mat4 base;
+    sn_stride travelled, last_stride;
+    sn_fade inertia;
+    uint64_t raised; /* the bound triggers whose flags were true at the last update */
+    uint64_t rewinding;
+} sn_state_header;
+
+/* The header, the parameters as last planned with, the twigs' states, the faders and the springs make one block. */
+typedef struct sn_state_layout {
+    size_t planned_at, twigs_at, faders_at, springs_at, size;
+} sn_state_layout;
+
+sn_state_layout sn_graph_state_layout(const sn_graph *graph);
+
+static inline bool sn_fade_runs(sn_fade fade) { return fade.elapsed < fade.duration - SN_INSTANT; }
+
+/* What is planned. */
+
+/* A source of time: the update itself, or a seek. */
+typedef struct sn_driver {
+    double left, step; /* seconds, below 0 going back */
+    uint32_t twig;
+    bool scrubs; /* what plays once keeps count of time past its ends */
+    bool quiet;  /* no events and no root motion */
+} sn_driver;
+
+typedef struct sn_run {
+    double position, rate; /* in beats, and beats per second of its driver */
+    double goal;           /* where the plan stops holding */
+    uint16_t twig, driver;
+    bool has_goal, goal_is_end;
+    bool fresh, lapped; /* these and `before` are from the last advance */
+    double before;
+} sn_run;
+
+/* The steps work on a stack of poses. */
+typedef enum sn_step_kind {
+    SN_STEP_CLIP,
+    SN_STEP_REST,
+    SN_STEP_MIX,
+    SN_STEP_MIX_THREE,
+    SN_STEP_ADD,
+    SN_STEP_CONTROL,
+    SN_STEP_INERTIA
+} sn_step_kind;
+
+typedef struct sn_step {
+    const sn_twig *twig;
+    uint16_t kind, run;
+    float weights[3];
+} sn_step;
+
+typedef struct sn_plan {
+    sn_run *runs;
+    sn_step *steps;
+    uint32_t run_count, step_count;
+} sn_plan;
+
+/* A clip with events to report or root motion to give. */
+typedef struct sn_voice {
+    uint16_t twig, run;
+    bool heard;
+} sn_voice;
+
+/* A machine or a shot. */
+typedef struct sn_timer {
+    double rate;    /* its seconds per second of its driver */
+    double horizon; /* its seconds until the plan stops holding */
+    uint16_t twig, driver;
+    bool fading;
+} sn_timer;
+
+typedef struct sn_twig_plan {
+    sn_choice choice;
+    double share; /* of its parent's root motion */
+    uint32_t run; /* of a clock */
+} sn_twig_plan;
+
+typedef struct sn_bound {
+    sn_host_value binding;
+    uint64_t trigger;
+    uint32_t parameter;
+} sn_bound;
+
+struct sn_animator {
+    const sn_graph *graph;
+    double *slots; /* the parameters, and then the expressions' temporaries */
+    sn_state_header *header;
+    double *planned;
+    sn_twig_state *states;
+    sn_fader *faders;
+
+    sn_plan plan, former;
+    sn_twig_plan *twigs;
+    sn_driver *drivers;
+    sn_voice *voices;
+    sn_timer *timers;
+    uint32_t driver_count, voice_count, timer_count, bound_count;
+    uint64_t spent; /* triggers that this plan has used */
+    double absorb;  /* the seconds over which inertia is to hide what this plan has changed, or 0 */
+    sn_bound *bound;
+
+    sn_event_fn *on_event;
+    sn_note_fn *on_note;
+    sn_ground_fn *on_ground;
+    void *event_user, *note_user, *ground_user;
+    uint64_t fault_count;
+    bool *faulted; /* each program, and then each parameter */
+
+    float *controls;
+    uint8_t *springs;
+    float *offsets;   /* inertia's differences and then their velocities, each laid out as a pose's values */
+    uint8_t *scratch; /* poses, if they do not fit the stack */
+    size_t pose_size;
+};
+
+/* What a twig takes from those above it while a plan is made. */
+typedef struct sn_flow {
+    double rate; /* its seconds per second of its driver */
+    uint16_t driver;
+    bool shown;   /* it has weight, so it is sampled */
+    bool heard;   /* its events are reported */
+    bool decides; /* it is not fading out, so its transitions and shots may fire */
+} sn_flow;
+
+/* notes.c */
+
+void sn_note_fault(sn_animator *animator, uint32_t program, sn_fault fault);
+void sn_note_bad_parameter(sn_animator *animator, uint32_t parameter);
+void sn_note_transition(const sn_animator *animator, const sn_twig *machine, uint32_t to, const sn_exit *exit,
+                        bool travelling);
+void sn_note_shot(const sn_animator *animator, const sn_twig *twig, sn_setting_id cause);
+
+static inline double sn_evaluate(sn_animator *animator, uint32_t program) {
+    sn_fault fault = SN_FAULT_NONE;
+    double value = sn_program_run(&animator->graph->programs[program], animator->slots, &fault);
+    if (fault) sn_note_fault(animator, program, fault);
+    return value;
+}
+
+static inline double sn_evaluate_or(sn_animator *animator, int32_t program, double fallback) {
+    return program == SN_NONE ? fallback : sn_evaluate(animator, (uint32_t)program);
+}
+
+static inline double sn_setting_or(sn_animator *animator, const sn_twig *twig, sn_setting_id id, double fallback) {
+    return sn_twig_has(twig, id) ? sn_evaluate(animator, sn_twig_program(twig, id)) : fallback;
+}
+
+/* plan.c */
+
+/* drivers[0] is set already. */
+void sn_plan_graph(sn_animator *animator, bool decides);
+
+/* The plan of the state as it is: nothing fires, and no fault is counted. */
+void sn_plan_standing(sn_animator *animator);
+
+void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow);
+
+/* Plans both inputs of a layer, and the step that joins them. `entering` makes a second of no weight heard. */
+void sn_plan_layer(sn_animator *animator, const sn_twig *twig, double weight, bool entering, sn_flow flow);
+
+static inline sn_step *sn_plan_step(sn_animator *animator, sn_step_kind kind, const sn_twig *twig, double weight) {
+    sn_step *step = &animator->plan.steps[animator->plan.step_count++];
+    step->twig = twig;
+    step->kind = (uint16_t)kind;
+    step->weights[0] = (float)weight;
+    return step;
+}
+
+static inline sn_timer *sn_plan_timer(sn_animator *animator, uint32_t index, sn_flow flow) {
+    sn_timer *timer = &animator->timers[animator->timer_count++];
+    *timer = (sn_timer){fabs(flow.rate), INFINITY, (uint16_t)index, flow.driver, false};
+    return timer;
+}
+
+static inline void sn_timer_due(sn_timer *timer, double seconds) {
+    if (seconds > SN_INSTANT && seconds < timer->horizon) timer->horizon = seconds;
+}
+
+static inline void sn_timer_fade(sn_timer *timer, sn_fade fade) {
+    if (!sn_fade_runs(fade)) return;
+    timer->fading = true;
+    sn_timer_due(timer, fade.duration - fade.elapsed);
+}
+
+/* Sets the triggers of a mask of their bits. */
+void sn_set_triggers(sn_animator *animator, uint64_t triggers, double value);
+
+/* Those of a program's triggers that are set. */
+uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program);
+
+/* timing.c */
+
+/* Puts a twig and all below it back to their starts. `showing` leaves springs swinging. */
+void sn_twig_restart(sn_animator *animator, uint32_t index, bool showing);
+
+/* Weighs the inputs of a clock, starts it if it is fresh, and adds its run to the plan. */
+void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+
+/* The clip that sets a twig's timing, or NULL. With `ending`, machines lead to one only from an end state. */
+const sn_twig *sn_twig_lead(const sn_animator *animator, uint32_t index, bool ending);
+
+bool sn_twig_at_end(const sn_animator *animator, uint32_t index);
+
+/* Makes the plan stop at the end of a twig that it has just taken in. Gives its driver's seconds until then. */
+double sn_twig_watch(sn_animator *animator, uint32_t index, sn_flow flow);
+
+/* Puts the clocks of a twig that has just been restarted in the phase of a reel. */
+void sn_twig_sync(sn_animator *animator, uint32_t index, const sn_reel *reel, double position);
+
+/* Makes one planned twig's cycle run at the rate of another's. */
+void sn_twig_follow(sn_animator *animator, uint32_t follower, uint32_t leader);
+
+/* machine.c and shot.c. `ahead` is the seconds from now at which shares of root motion are wanted. */
+
+void sn_machine_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+void sn_machine_share(sn_animator *animator, uint32_t index, double ahead);
+void sn_shot_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+void sn_shot_share(sn_animator *animator, uint32_t index, double ahead);
+void sn_seek_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+
+static inline double sn_fade_weight(sn_fade fade, uint64_t curve, double ahead) {
+    fade.elapsed += ahead;
+    return sn_fade_runs(fade) ? sn_curve_weight((sn_curve)curve, fade.elapsed / fade.duration) : 1;
+}
+
+/* travel.c: the first transition of the cheapest path between two states, or NULL. */
+const sn_exit *sn_machine_route(sn_animator *animator, const sn_twig *twig, uint32_t from, uint32_t to);
+
+/* advance.c */
+
+/* Moves each driver as far as the plan holds, or with `whole` all the way. Gives whether the plan is then stale. */
+bool sn_advance(sn_animator *animator, bool whole);
+
+/* sample.c, inertia.c and control.c */
+
+enum { SN_INERTIA_POSES = 3 };   /* held while it samples */
+#define SN_INERTIA_LEAST_W 1e-5F /* keeps a turn from shrinking to nothing */
+
+static inline size_t sn_inertia_floats(const sn_skeleton *skeleton) {
+    return (sn_group_count(skeleton->node_count) * SN_POSE_ROWS + sn_group_count(skeleton->morph_count)) * SN_LANES;
+}
+
+/* Samples a plan up to where inertia acts, into the first of the poses at `memory`. Looks `lag` windows of
+ * SN_PROBE_SECONDS back in time, or for 0 at now. Each clip's windows 1 to 3 are side by side and within it. */
+#define SN_PROBE_SECONDS 1e-3
+sn_pose *sn_plan_probe(sn_animator *animator, const sn_plan *plan, int lag, uint8_t *memory);
+
+/* Makes the pose of the new plan go on from that of the former. */
+void sn_inertia_absorb(sn_animator *animator);
+void sn_inertia_apply(const sn_animator *animator, sn_pose *pose);
+
+/* Adds offsets * scales[0] + velocities * scales[1]. */
+SN_WIDE_DECLARE(void, sn_inertia_kernel,
+                (sn_pose * pose, const float *offsets, const float *velocities, const float scales[2]));
+
+/* With `probing`, springs stand still. */
+void sn_control_apply(sn_animator *animator, const sn_twig *twig, bool probing, sn_pose *pose);
+
+#endif

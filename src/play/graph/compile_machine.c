@@ -1,0 +1,184 @@
+#include "play/graph/compiler.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MACHINE_LONGEST_NAME = 255 };
+
+static int32_t machine_find_state(const sn_graph_node *desc, const char *name, sn_error *error) {
+    for (uint32_t i = 0; i < desc->input_count; i++)
+        if (strcmp(desc->inputs[i].name, name) == 0) return (int32_t)i;
+    sn_nearest nearest = {.wanted = name};
+    for (uint32_t i = 0; i < desc->input_count; i++) sn_nearest_offer(&nearest, desc->inputs[i].name);
+    sn_nearest_fail(&nearest, "state", error);
+    return SN_NONE;
+}
+
+static bool machine_list_state(sn_graph_compiler *compiler, uint32_t twig, const char *name, int32_t holder) {
+    sn_graph *graph = compiler->graph;
+    if (!*name || strcmp(name, "*") == 0)
+        return SN_FAIL(compiler->error, SN_ERROR_INVALID, "a state cannot be named '%s'", name);
+    if (strlen(name) > MACHINE_LONGEST_NAME)
+        return SN_FAIL(compiler->error, SN_ERROR_LIMIT, "a state's name is longer than %d bytes", MACHINE_LONGEST_NAME);
+    sn_state state = {name, name, holder};
+    if (holder != SN_NONE) {
+        size_t size = strlen(graph->states[holder].path) + strlen(name) + 2;
+        char *path = sn_compiler_alloc(compiler, size, 1);
+        if (!path) return false;
+        snprintf(path, size, "%s/%s", graph->states[holder].path, name);
+        state.path = path;
+    }
+    graph->state_machines[graph->state_count] = (uint16_t)twig;
+    graph->states[graph->state_count++] = state;
+    return true;
+}
+
+bool sn_compile_states(sn_graph_compiler *compiler, uint32_t index, int32_t holder) {
+    sn_twig *twig = &compiler->graph->twigs[index];
+    const sn_graph_node *desc = twig->desc;
+    sn_machine *machine = twig->machine = sn_compiler_alloc(compiler, 1, sizeof *machine);
+    if (!machine) return false;
+    twig->fader = (int32_t)compiler->graph->fader_count++;
+    machine->first_state = compiler->graph->state_count;
+    for (uint32_t i = 0; i < desc->input_count; i++) {
+        const char *name = desc->inputs[i].name;
+        if (!machine_list_state(compiler, index, name, holder)) return false;
+        if (machine_find_state(desc, name, NULL) != (int32_t)i)
+            return SN_FAIL(compiler->error, SN_ERROR_INVALID, "two states are named '%s'", name);
+        machine->has_ends |= desc->inputs[i].end;
+    }
+    size_t outside = sn_compiler_enter(compiler, ".start");
+    if (desc->start) machine->start = machine_find_state(desc, desc->start, compiler->error);
+    if (machine->start == SN_NONE) return false;
+    sn_compiler_leave(compiler, outside);
+    return true;
+}
+
+/* Any state comes after the last. */
+static int32_t machine_origin(const sn_graph_node *desc, const sn_transition *transition, sn_error *error) {
+    if (strcmp(transition->from, "*") == 0) return (int32_t)desc->input_count;
+    return machine_find_state(desc, transition->from, error);
+}
+
+static bool machine_value(sn_graph_compiler *compiler, const char *key, const char *text, sn_setting_kind kind,
+                          int32_t *program) {
+    *program = text ? (int32_t)compiler->graph->program_count : SN_NONE;
+    return !text || sn_compile_values(compiler, key, text, 1, kind);
+}
+
+static bool machine_amount(sn_graph_compiler *compiler, const char *key, const char *text, int32_t *program) {
+    if (!machine_value(compiler, key, text, SN_TAKES_NUMBER, program)) return false;
+    const sn_program *value = text ? &compiler->graph->programs[*program] : NULL;
+    if (!value || !sn_program_is_constant(value) || value->constant >= 0) return true;
+    return SN_FAIL(compiler->error, SN_ERROR_INVALID, "'%s' cannot be negative", key);
+}
+
+static bool machine_exit(sn_graph_compiler *compiler, const sn_twig *twig, uint32_t order) {
+    const sn_transition *transition = &twig->desc->transitions[order];
+    size_t outside = sn_compiler_enter(compiler, ".transitions[%u]", (unsigned)order);
+    int32_t from = machine_origin(twig->desc, transition, compiler->error);
+    int32_t to = from == SN_NONE ? SN_NONE : machine_find_state(twig->desc, transition->to, compiler->error);
+    if (to == SN_NONE) return false;
+    if ((unsigned)transition->at > SN_SWITCH_SYNC || (unsigned)transition->curve > SN_CURVE_LAST)
+        return SN_FAIL(compiler->error, SN_ERROR_INVALID, "no such 'at' or 'curve'");
+    sn_exits *exits = &twig->machine->exits[from];
+    sn_exit *exit = &exits->items[exits->count++];
+    *exit = (sn_exit){.desc = transition, .to = to, .order = order};
+    if (!machine_value(compiler, "when", transition->when, SN_TAKES_BOOLEAN, &exit->when) ||
+        !machine_value(compiler, "priority", transition->priority, SN_TAKES_NUMBER, &exit->priority) ||
+        !machine_amount(compiler, "fade", transition->fade, &exit->fade) ||
+        !machine_amount(compiler, "after", transition->after, &exit->after) ||
+        !machine_amount(compiler, "cost", transition->cost, &exit->cost))
+        return false;
+    sn_compiler_leave(compiler, outside);
+    return true;
+}
+
+/* NaN if it follows a parameter. */
+static double machine_constant(const sn_graph *graph, int32_t program, double fallback) {
+    if (program == SN_NONE) return fallback;
+    return sn_program_is_constant(&graph->programs[program]) ? graph->programs[program].constant : NAN;
+}
+
+/* The state that one always gives way to at once, or SN_NONE. */
+static int32_t machine_successor(const sn_graph *graph, const sn_twig *twig, int32_t state) {
+    const sn_exit *best = NULL;
+    double best_priority = 0;
+    for (int any = 0; any < 2; any++) {
+        const sn_exits *exits = &twig->machine->exits[any ? (int32_t)twig->input_count : state];
+        for (const sn_exit *exit = exits->items; exit < exits->items + exits->count; exit++) {
+            if ((any && exit->to == state) || exit->desc->travel_only || exit->desc->at == SN_SWITCH_END) continue;
+            if (machine_constant(graph, exit->when, 1) != 1 || machine_constant(graph, exit->after, 0) != 0) continue;
+            double priority = machine_constant(graph, exit->priority, 0);
+            if (!sn_exit_beats(exit, priority, best, best_priority)) continue;
+            best = exit;
+            best_priority = priority;
+        }
+    }
+    return best ? best->to : SN_NONE;
+}
+
+static bool machine_refuse_cycles(sn_graph_compiler *compiler, const sn_twig *twig) {
+    int32_t next[SN_MAX_GRAPH_INPUTS];
+    int32_t count = (int32_t)twig->input_count;
+    for (int32_t state = 0; state < count; state++) next[state] = machine_successor(compiler->graph, twig, state);
+    for (int32_t first = 0; first < count; first++) {
+        int32_t state = next[first];
+        for (int32_t hops = 0; hops < count && state != SN_NONE && state != first; hops++) state = next[state];
+        if (state != first) continue;
+        char cycle[600];
+        size_t length = 0;
+        do {
+            snprintf(cycle + length, sizeof cycle - length, "'%s' -> ", twig->desc->inputs[state].name);
+            length += strlen(cycle + length);
+            state = next[state];
+        } while (state != first);
+        return SN_FAIL(compiler->error, SN_ERROR_INVALID,
+                       "the transitions %s'%s' always fire at once, and would never stop; give one a 'when', an "
+                       "'after', \"at\": \"end\" or 'travel_only'",
+                       cycle, twig->desc->inputs[first].name);
+    }
+    return true;
+}
+
+/* The clips on both sides of synced transitions are matched by their events. */
+static bool machine_match(sn_graph_compiler *compiler, const sn_twig *twig) {
+    bool synced[SN_MAX_GRAPH_INPUTS + 1] = {false};
+    for (uint32_t from = 0; from <= twig->input_count; from++) {
+        const sn_exits *exits = &twig->machine->exits[from];
+        for (const sn_exit *exit = exits->items; exit < exits->items + exits->count; exit++)
+            if (exit->desc->at == SN_SWITCH_SYNC) synced[from] = synced[exit->to] = true;
+    }
+    const sn_twig *twigs = compiler->graph->twigs;
+    uint32_t count = 0;
+    for (uint32_t state = 0; state < twig->input_count; state++) {
+        if (!synced[state] && !synced[twig->input_count]) continue;
+        for (uint32_t i = twig->inputs[state]; i < twigs[twig->inputs[state]].end; i++)
+            if (twigs[i].type == SN_NODE_CLIP) compiler->reels[count++] = twigs[i].reel;
+    }
+    return sn_reels_match(&compiler->graph->arena, compiler->reels, count, false, compiler->error);
+}
+
+bool sn_compile_transitions(sn_graph_compiler *compiler, sn_twig *twig) {
+    const sn_graph_node *desc = twig->desc;
+    if (desc->transition_count > SN_MAX_GRAPH_TRANSITIONS - compiler->transition_count)
+        return SN_FAIL(compiler->error, SN_ERROR_LIMIT, "more than %d transitions", SN_MAX_GRAPH_TRANSITIONS);
+    compiler->transition_count += desc->transition_count;
+    compiler->graph->has_inertia = true;
+    sn_exits *exits = twig->machine->exits = sn_compiler_alloc(compiler, desc->input_count + 1, sizeof *exits);
+    sn_exit *room = sn_compiler_alloc(compiler, desc->transition_count, sizeof *room);
+    if (!exits || !room) return false;
+    for (uint32_t i = 0; i < desc->transition_count; i++) {
+        int32_t from = machine_origin(desc, &desc->transitions[i], NULL);
+        if (from == SN_NONE) break;
+        exits[from].count++;
+    }
+    for (uint32_t from = 0; from <= desc->input_count; from++) {
+        exits[from].items = room;
+        room += exits[from].count;
+        exits[from].count = 0;
+    }
+    for (uint32_t i = 0; i < desc->transition_count; i++)
+        if (!machine_exit(compiler, twig, i)) return false;
+    return machine_refuse_cycles(compiler, twig) && machine_match(compiler, twig);
+}

@@ -1,0 +1,104 @@
+/* A compiled graph. Its nodes are called twigs, to tell them from a descriptor's and a skeleton's. They stand in
+ * depth-first order, so those below one follow it in a run. */
+#ifndef SN_PLAY_GRAPH_GRAPH_H
+#define SN_PLAY_GRAPH_GRAPH_H
+
+#include "play/expression/program.h"
+#include "play/graph/description.h"
+#include "play/graph/reel.h"
+#include "play/graph/space.h"
+#include "sinew/spring.h"
+
+enum { SN_UNSET = UINT8_MAX };
+
+/* A transition. Expressions are indices of the graph's programs, or SN_NONE. */
+typedef struct sn_exit {
+    const sn_transition *desc;
+    int32_t when, fade, after, priority, cost;
+    int32_t to;
+    uint32_t order; /* as written */
+} sn_exit;
+
+static inline bool sn_exit_beats(const sn_exit *exit, double priority, const sn_exit *best, double best_priority) {
+    return !best || priority < best_priority || (priority == best_priority && exit->order < best->order);
+}
+
+typedef struct sn_exits {
+    sn_exit *items;
+    uint32_t count;
+} sn_exits;
+
+typedef struct sn_machine {
+    sn_exits *exits; /* of each state, and last those of any state */
+    int32_t start;
+    uint32_t first_state; /* among the graph's */
+    bool has_ends;
+} sn_machine;
+
+/* The joints of IK, aiming, feet or a spring. */
+typedef struct sn_control {
+    int32_t *joints;
+    int32_t pelvis;
+    sn_collider *colliders;
+    uint32_t first_value; /* among an animator's control values, in the order of the twig's programs */
+    size_t spring_offset, spring_size;
+} sn_control;
+
+typedef struct sn_twig {
+    sn_node_type type;
+    uint32_t input_count;
+    uint16_t *inputs;
+    int32_t parent;
+    uint32_t end;  /* past the last twig below it */
+    int32_t clock; /* the twig whose clock it follows: itself, a blend space above it, or SN_NONE */
+    int32_t fader; /* of a machine or a shot */
+    uint32_t first_program, program_count;
+    uint8_t settings[SN_SETTING_COUNT]; /* each one's offset from first_program, or SN_UNSET */
+    bool adds;                          /* a layer that is added, not mixed */
+    bool in_sum;                        /* it gives a difference, for some layer above to add */
+    bool finite, marked;                /* a clock whose reels all play once, and one with matched events */
+    sn_reel *reel;                      /* of a clip; for the clock of a blend space, the first that it moves */
+    sn_mask *mask;
+    float root_weight; /* of the root motion's node in the mask */
+    union {
+        uint32_t first_point; /* of a 1D space: the programs of its points */
+        const sn_plane *plane;
+        sn_machine *machine;
+        sn_control *control;
+    };
+    const sn_graph_node *desc;
+} sn_twig;
+
+struct sn_graph {
+    sn_twig *twigs;
+    sn_program *programs;
+    uint32_t twig_count, program_count;
+    uint32_t slot_count, fader_count, seek_count, control_value_count;
+    uint32_t pose_count; /* that sampling holds at once */
+    int32_t root_node;   /* of the skeleton, for root motion */
+    uint32_t body;       /* the first twig that is no control: inertia acts there, so that IK has the last word */
+    bool has_inertia;
+    size_t spring_size;
+    const sn_skeleton *skeleton;
+
+    sn_parameter *parameters;
+    uint16_t triggers[SN_MAX_GRAPH_TRIGGERS]; /* the parameter of each bit */
+    uint32_t trigger_count;
+    const char **strings;
+    uint32_t string_count;
+    sn_state *states;
+    uint16_t *state_machines; /* the twig of each state's machine */
+    uint32_t state_count;
+
+    uint64_t fingerprint;
+    sn_graph_desc desc;
+    sn_arena arena;
+};
+
+static inline bool sn_twig_has(const sn_twig *twig, sn_setting_id id) { return twig->settings[id] != SN_UNSET; }
+
+static inline uint32_t sn_twig_program(const sn_twig *twig, sn_setting_id id) {
+    return twig->first_program + twig->settings[id];
+}
+
+#endif

@@ -1,0 +1,156 @@
+#include "play/graph/animator.h"
+
+#include <string.h>
+
+void sn_set_triggers(sn_animator *animator, uint64_t triggers, double value) {
+    for (uint32_t bit = 0; triggers; bit++, triggers >>= 1)
+        if (triggers & 1) animator->slots[animator->graph->triggers[bit]] = value;
+}
+
+uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program) {
+    uint64_t raised = 0;
+    uint64_t triggers = animator->graph->programs[program].triggers;
+    for (uint32_t bit = 0; triggers; bit++, triggers >>= 1)
+        if ((triggers & 1) && animator->slots[animator->graph->triggers[bit]] != 0) raised |= (uint64_t)1 << bit;
+    return raised;
+}
+
+static void plan_clip(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    uint16_t run = (uint16_t)animator->twigs[twig->clock].run;
+    if (flow.shown) sn_plan_step(animator, SN_STEP_CLIP, twig, 0)->run = run;
+    bool heard = flow.heard && twig->reel->has_events;
+    if (heard || twig->reel->path) animator->voices[animator->voice_count++] = (sn_voice){(uint16_t)index, run, heard};
+}
+
+static sn_flow plan_scaled(sn_animator *animator, const sn_twig *twig, sn_flow flow) {
+    if (sn_twig_has(twig, SN_SET_SPEED))
+        flow.rate = dclamp(flow.rate * sn_setting_or(animator, twig, SN_SET_SPEED, 1), -SN_FASTEST, SN_FASTEST);
+    return flow;
+}
+
+/* Its clock has made its choice already. */
+static void plan_choice(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    const sn_choice *choice = &animator->twigs[index].choice;
+    for (uint32_t i = 0; i < choice->count; i++) {
+        uint32_t input = twig->inputs[choice->inputs[i]];
+        animator->twigs[input].share = choice->weights[i];
+        sn_plan_twig(animator, input, flow);
+    }
+    if (!flow.shown || choice->count == 1) return;
+    sn_step *step = sn_plan_step(animator, choice->count == 2 ? SN_STEP_MIX : SN_STEP_MIX_THREE, twig, 0);
+    for (uint32_t i = 0; i < choice->count; i++) step->weights[choice->count - 1 - i] = (float)choice->weights[i];
+}
+
+void sn_plan_layer(sn_animator *animator, const sn_twig *twig, double weight, bool entering, sn_flow flow) {
+    sn_flow under = flow;
+    sn_flow over = flow;
+    if (weight >= 1 && !twig->adds && !twig->mask) under.shown = under.heard = false;
+    if (weight == 0) over.shown = false;
+    if (weight == 0 && !entering) over.heard = false;
+    animator->twigs[twig->inputs[0]].share = 1 - weight * twig->root_weight;
+    animator->twigs[twig->inputs[1]].share = weight * twig->root_weight;
+    sn_plan_twig(animator, twig->inputs[0], under);
+    sn_plan_twig(animator, twig->inputs[1], over);
+    if (under.shown && over.shown) sn_plan_step(animator, twig->adds ? SN_STEP_ADD : SN_STEP_MIX, twig, weight);
+}
+
+static void plan_blend(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    if (twig->clock != SN_NONE && !twig->mask) {
+        plan_choice(animator, index, flow);
+        return;
+    }
+    double weight = dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), 0, 1);
+    if (!twig->mask) {
+        sn_choice_between(&animator->twigs[index].choice, 0, 1, weight);
+        animator->states[index].lead = weight > 0.5;
+    }
+    sn_plan_layer(animator, twig, weight, false, flow);
+}
+
+static void plan_only_input(sn_animator *animator, uint32_t index, sn_flow flow) {
+    animator->twigs[index + 1].share = 1;
+    sn_plan_twig(animator, index + 1, flow);
+}
+
+static void plan_control(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_graph *graph = animator->graph;
+    const sn_twig *twig = &graph->twigs[index];
+    plan_only_input(animator, index, flow);
+    if (!flow.shown) {
+        animator->states[index].flags |= SN_FRESH;
+        return;
+    }
+    if (index + 1 == graph->body) sn_plan_step(animator, SN_STEP_INERTIA, twig, 0);
+    float *values = animator->controls + twig->control->first_value;
+    for (uint32_t i = 0; i < twig->program_count; i++)
+        values[i] = (float)dclamp(sn_evaluate(animator, twig->first_program + i), -SN_FARTHEST, SN_FARTHEST);
+    sn_plan_step(animator, SN_STEP_CONTROL, twig, 0);
+}
+
+void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    if (twig->clock == (int32_t)index) sn_clock_plan(animator, index, flow);
+    switch (twig->type) {
+    case SN_NODE_CLIP:
+        plan_clip(animator, index, flow);
+        break;
+    case SN_NODE_BLEND:
+        plan_blend(animator, index, flow);
+        break;
+    case SN_NODE_ADD:
+        sn_plan_layer(animator, twig, dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), -SN_FASTEST, SN_FASTEST),
+                      false, flow);
+        break;
+    case SN_NODE_BLEND_1D:
+    case SN_NODE_BLEND_2D:
+        plan_choice(animator, index, plan_scaled(animator, twig, flow));
+        break;
+    case SN_NODE_ONE_SHOT:
+        sn_shot_plan(animator, index, flow);
+        break;
+    case SN_NODE_TIME_SCALE:
+        plan_only_input(animator, index, plan_scaled(animator, twig, flow));
+        break;
+    case SN_NODE_SEEK:
+        sn_seek_plan(animator, index, flow);
+        break;
+    case SN_NODE_MACHINE:
+        sn_machine_plan(animator, index, flow);
+        break;
+    case SN_NODE_REST:
+        if (flow.shown) sn_plan_step(animator, SN_STEP_REST, twig, 0);
+        break;
+    default:
+        plan_control(animator, index, flow);
+    }
+}
+
+void sn_plan_graph(sn_animator *animator, bool decides) {
+    const sn_graph *graph = animator->graph;
+    sn_run *runs = animator->former.runs;
+    sn_step *steps = animator->former.steps;
+    animator->former = animator->plan;
+    animator->plan = (sn_plan){.runs = runs, .steps = steps};
+    animator->driver_count = 1;
+    animator->voice_count = animator->timer_count = 0;
+    animator->spent = 0;
+    animator->absorb = 0;
+    sn_plan_twig(animator, 0, (sn_flow){.rate = 1, .shown = true, .heard = true, .decides = decides});
+    if (graph->body == 0) sn_plan_step(animator, SN_STEP_INERTIA, graph->twigs, 0);
+    memcpy(animator->planned, animator->slots, graph->desc.parameter_count * sizeof(double));
+    if (animator->spent) sn_set_triggers(animator, animator->spent, 0);
+    if (animator->absorb > 0) sn_inertia_absorb(animator);
+}
+
+void sn_plan_standing(sn_animator *animator) {
+    sn_note_fn *on_note = animator->on_note;
+    uint64_t fault_count = animator->fault_count;
+    animator->on_note = NULL;
+    animator->drivers[0] = (sn_driver){0};
+    sn_plan_graph(animator, false);
+    animator->on_note = on_note;
+    animator->fault_count = fault_count;
+}

@@ -1,0 +1,100 @@
+#include "play/graph/animator.h"
+
+/* The first pose is the caller's, and the others are made in `memory` as they are needed. */
+typedef struct sample_stack {
+    sn_pose *poses[2 * SN_MAX_GRAPH_DEPTH + 2];
+    uint32_t count;
+    uint8_t *memory;
+} sample_stack;
+
+/* The pose is at rest. */
+static sn_pose *sample_push(const sn_animator *animator, sample_stack *stack) {
+    uint32_t at = stack->count++;
+    if (at == 0)
+        sn_pose_reset(stack->poses[0]);
+    else
+        stack->poses[at] = sn_pose_init(stack->memory + (at - 1) * animator->pose_size, animator->graph->skeleton);
+    return stack->poses[at];
+}
+
+static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
+    sn_place place = sn_reel_place(reel, run->position);
+    double time = sn_reel_time(reel, place);
+    bool stopped = reel->loop == SN_LOOP_ONCE && (run->position < 0 || run->position > reel->beats);
+    if (run->driver != 0 || stopped) return time;
+    double window = run->rate * sn_reel_pace(reel, sn_floor(run->position)) * SN_PROBE_SECONDS;
+    if (reel->reversed ^ sn_reel_mirrors(reel, place.lap) ^ (animator->header->rewinding != 0)) window = -window;
+    double latest = dclamp(time, fmax(0, 2 * window), fmin(reel->duration, reel->duration + 2 * window));
+    return latest - (lag - 1) * window;
+}
+
+/* An additive clip shows on the rest pose, and a plain one in an added layer gives its difference from rest. */
+static void sample_clip(const sn_animator *animator, const sn_twig *twig, double time, sample_stack *stack) {
+    const sn_reel *reel = twig->reel;
+    sn_pose *pose = sample_push(animator, stack);
+    bool converts = reel->additive != twig->in_sum;
+    sn_pose *own = converts ? sample_push(animator, stack) : pose;
+    if (reel->additive) sn_pose_clear(own);
+    sn_clip_sample(reel->clip, time, own);
+    if (reel->path) sn_reel_hold_root(reel, time, own);
+    if (!converts) return;
+    if (reel->additive)
+        sn_pose_add(pose, own, 1, NULL, pose);
+    else
+        sn_pose_subtract(own, pose, pose);
+    stack->count--;
+}
+
+static void sample_join(const sn_step *step, sample_stack *stack) {
+    sn_pose **top = &stack->poses[--stack->count];
+    if (step->kind == SN_STEP_MIX) {
+        sn_pose_mix(top[-1], top[0], step->weights[0], step->twig->mask, top[-1]);
+    } else if (step->kind == SN_STEP_ADD) {
+        sn_pose_add(top[-1], top[0], step->weights[0], step->twig->mask, top[-1]);
+    } else {
+        const sn_layer layers[] = {
+            {top[-2], step->weights[2], NULL}, {top[-1], step->weights[1], NULL}, {top[0], step->weights[0], NULL}};
+        sn_pose_blend(layers, 3, top[-2]);
+        stack->count--;
+    }
+}
+
+enum { SAMPLE_FOR_REAL = -1 };
+
+static void sample_plan(sn_animator *animator, const sn_plan *plan, int lag, sn_pose *pose, uint8_t *memory) {
+    sample_stack stack;
+    stack.poses[0] = pose;
+    stack.count = 0;
+    stack.memory = memory;
+    for (const sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
+        if (step->kind == SN_STEP_CLIP) {
+            const sn_reel *reel = step->twig->reel;
+            const sn_run *run = &plan->runs[step->run];
+            double time = lag > 0 ? sample_lagged_time(animator, reel, run, lag)
+                                  : sn_reel_time(reel, sn_reel_place(reel, run->position));
+            sample_clip(animator, step->twig, time, &stack);
+        } else if (step->kind == SN_STEP_INERTIA) {
+            if (lag != SAMPLE_FOR_REAL) return;
+            if (sn_fade_runs(animator->header->inertia)) sn_inertia_apply(animator, pose);
+        } else if (step->kind == SN_STEP_CONTROL) {
+            sn_control_apply(animator, step->twig, lag != SAMPLE_FOR_REAL, stack.poses[stack.count - 1]);
+        } else if (step->kind == SN_STEP_REST) {
+            sn_pose *rest = sample_push(animator, &stack);
+            if (step->twig->in_sum) sn_pose_clear(rest);
+        } else {
+            sample_join(step, &stack);
+        }
+    }
+}
+
+sn_pose *sn_plan_probe(sn_animator *animator, const sn_plan *plan, int lag, uint8_t *memory) {
+    sn_pose *pose = sn_pose_init(memory, animator->graph->skeleton);
+    sample_plan(animator, plan, lag, pose, memory + animator->pose_size);
+    return pose;
+}
+
+void sn_animator_sample(sn_animator *animator, sn_pose *pose) {
+    sn_scratch stack;
+    if (pose->skeleton != animator->graph->skeleton) return;
+    sample_plan(animator, &animator->plan, SAMPLE_FOR_REAL, pose, animator->scratch ? animator->scratch : stack.bytes);
+}
