@@ -1,7 +1,7 @@
 /* Inverse kinematics: functions that turn some nodes of a pose. Points and directions are in model space unless a
  * field says otherwise.
  *
- * `weight` fades the effect from none (0, or NaN) to all (1). Nodes that are out of range or out of order, and values
+ * `weight` fades the effect from none (0, or NaN) to all (1). Nodes that are out of range or out of order, and targets
  * that are not finite, leave the pose as it was. Nothing here allocates or keeps state. */
 #ifndef SINEW_IK_H
 #define SINEW_IK_H

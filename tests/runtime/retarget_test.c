@@ -228,6 +228,25 @@ static void a_longer_spine_shares_the_bend(void **unused) {
     rig_destroy(&target);
 }
 
+static void a_map_of_one_arm_leaves_it_on_the_body(void **unused) {
+    (void)unused;
+    uint64_t seed = 11;
+    rig source = rig_create((rig_desc){.family = RIG_CMU});
+    rig target = rig_create((rig_desc){.family = RIG_VRM, .seed = 1, .stocky = true});
+    sn_joint_pair pairs[3];
+    for (int i = 0; i < 3; i++)
+        pairs[i] = (sn_joint_pair){source.roles[SN_ROLE_UPPER_ARM + i], target.roles[SN_ROLE_UPPER_ARM + i]};
+    sn_retarget *retarget = retarget_between(&source, &target, (sn_retarget_desc){.pairs = pairs, .pair_count = 3});
+    sn_vec3 shoulder = rig_at(&target, SN_ROLE_UPPER_ARM);
+    rig_strike_pose(&source, &seed);
+    sn_retarget_pose(retarget, source.pose, target.pose);
+    assert_vec3_near(rig_at(&target, SN_ROLE_UPPER_ARM), shoulder, 1e-6);
+    assert_vec3_near(rig_direction(&target, SN_ROLE_LOWER_ARM), rig_direction(&source, SN_ROLE_LOWER_ARM), 1e-4);
+    sn_retarget_destroy(retarget);
+    rig_destroy(&source);
+    rig_destroy(&target);
+}
+
 static void bad_maps_are_refused(void **unused) {
     (void)unused;
     uint64_t seed = 7;
@@ -334,6 +353,7 @@ int main(void) {
         cmocka_unit_test(planted_feet_stay_planted_on_the_floor),
         cmocka_unit_test(a_given_map_points_any_creature),
         cmocka_unit_test(a_longer_spine_shares_the_bend),
+        cmocka_unit_test(a_map_of_one_arm_leaves_it_on_the_body),
         cmocka_unit_test(bad_maps_are_refused),
         cmocka_unit_test(mirroring_swaps_sides_and_undoes_itself),
         cmocka_unit_test(random_skeletons_never_crash),

@@ -40,12 +40,15 @@ void sn_footwork_observe(sn_footwork *footwork, uint32_t frame, const sn_pose *s
         sn_mat4 to = joint_matrix(target, &humanoids[1], SN_ROLE_FOOT, side);
         sn_vec3 knee = joint_at(source, &humanoids[0], SN_ROLE_LOWER_LEG, side);
         sn_vec3 thigh = sn_heading_to(joint_at(source, &humanoids[0], SN_ROLE_UPPER_LEG, side), knee);
+        sn_vec3 shin = sn_heading_to(knee, mat4_column(&from, 3));
         sn_footprint print = {
             .source = {mat4_column(&from, 3), mat4_point(&from, retarget->balls[0][side])},
             .target = {mat4_column(&to, 3), mat4_point(&to, retarget->balls[1][side])},
             .sole_up = vec3_normalize_or(mat4_direction(&to, retarget->sole_ups[side]), (sn_vec3){0, 1, 0}),
             .hip = vec3_add(joint_at(target, &humanoids[1], SN_ROLE_UPPER_LEG, side), (sn_vec3){0, sink, 0}),
-            .knee_cosine = vec3_dot(thigh, sn_heading_to(knee, mat4_column(&from, 3)))};
+            .free_leg =
+                quat_rotate(retarget->info.rotation, vec3_add(vec3_scale(thigh, retarget->legs.lengths[2][side]),
+                                                              vec3_scale(shin, retarget->legs.lengths[3][side])))};
         for (int point = ANKLE; point <= BALL; point++)
             print.source[point] =
                 vec3_scale(quat_rotate(retarget->info.rotation, print.source[point]), retarget->info.scale);
@@ -56,6 +59,10 @@ void sn_footwork_observe(sn_footwork *footwork, uint32_t frame, const sn_pose *s
 /* Past the end it gives the last frame. */
 static sn_footprint *print_at(const leg_fit *fit, uint32_t frame) {
     return &fit->footwork->frames[frame < fit->curve.count ? frame : fit->curve.count - 1].legs[fit->side];
+}
+
+static float leg_length(const sn_footwork *footwork, int side) {
+    return footwork->retarget->legs.lengths[2][side] + footwork->retarget->legs.lengths[3][side];
 }
 
 static float *part_of(sn_vec3 *v, int axis) { return axis == 0 ? &v->x : axis == 1 ? &v->y : &v->z; }
@@ -121,10 +128,12 @@ static void steady_foot(const leg_fit *fit) {
     }
 }
 
-static float clearance(const leg_fit *fit, uint32_t frame) {
-    const sn_vec3 *points = print_at(fit, frame)->target;
-    const float *levels = fit->footwork->retarget->sole_levels[fit->side];
+static float height_of(const sn_vec3 points[2], const float levels[2]) {
     return fminf(points[ANKLE].y - levels[ANKLE], points[BALL].y - levels[BALL]);
+}
+
+static float clearance(const leg_fit *fit, uint32_t frame) {
+    return height_of(print_at(fit, frame)->target, fit->footwork->retarget->sole_levels[1][fit->side]);
 }
 
 /* 1 on the floor, and 0 on a step above or below it. */
@@ -155,10 +164,33 @@ static void plant_ankle(const leg_fit *fit) {
         for (uint32_t frame = 0; frame < fit->curve.count; frame++)
             *part_of(&frames[frame].shifts.ankles[fit->side], axis) = fitted(fit, frame, fit->length / 2);
     }
+}
+
+/* High in the air there is nothing to plant, and a kick looks best as the source has it. */
+static void free_ankle(const leg_fit *fit) {
+    sn_footfall *frames = fit->footwork->frames;
+    for (uint32_t frame = 0; frame < fit->curve.count; frame++) {
+        const sn_footprint *print = print_at(fit, frame);
+        double lifted = dclamp((clearance(fit, frame) / fit->length - 0.1) / 0.3, 0, 1);
+        double planted = dclamp(10 * (print->grips[ANKLE] + print->grips[BALL]) / FIRM_GRIP, 0, 1);
+        fit->curve.wishes[frame] = wish_for(fit, lifted * (1 - planted), 0.02 + planted);
+    }
+    sn_curve_fit_solve(&fit->curve);
+    for (uint32_t frame = 0; frame < fit->curve.count; frame++) {
+        const sn_footprint *print = print_at(fit, frame);
+        sn_vec3 *shift = &frames[frame].shifts.ankles[fit->side];
+        sn_vec3 freed = vec3_sub(vec3_add(print->hip, print->free_leg), print->target[ANKLE]);
+        *shift = vec3_lerp(*shift, freed, clamp(1.1F * fitted(fit, frame, 1), 0, 1));
+    }
+}
+
+/* Unless the source clearly goes below it, as down a stair. */
+static void keep_above_floor(const leg_fit *fit) {
+    sn_footfall *frames = fit->footwork->frames;
     for (uint32_t frame = 0; frame < fit->curve.count; frame++) {
         float *shift = &frames[frame].shifts.ankles[fit->side].y;
-        float height = clearance(fit, frame) + *shift;
-        if (height < 0) *shift -= height * (float)nearness(fit, height / 2);
+        float source = height_of(print_at(fit, frame)->source, fit->footwork->retarget->sole_levels[0][fit->side]);
+        *shift = fmaxf(*shift, fminf(0, 2 * source + 0.25F * fit->length) - clearance(fit, frame));
     }
 }
 
@@ -166,14 +198,12 @@ static void plant_ankle(const leg_fit *fit) {
  * A leg that does not point down has no say. */
 static float rise_for(const sn_footwork *footwork, const sn_footfall *frame, int side, float spare) {
     const sn_footprint *print = &frame->legs[side];
-    float thigh = footwork->retarget->legs.lengths[2][side];
-    float shin = footwork->retarget->legs.lengths[3][side];
-    float reach = sqrtf(fmaxf(thigh * thigh + shin * shin + 2 * thigh * shin * print->knee_cosine, 0));
-    reach += spare * (thigh + shin - reach);
+    float length = leg_length(footwork, side);
+    float reach = vec3_length(print->free_leg) * (1 - spare) + length * spare;
     sn_vec3 leg = vec3_sub(vec3_add(print->target[ANKLE], frame->shifts.ankles[side]), print->hip);
     float rise = leg.y + sqrtf(fmaxf(reach * reach - leg.x * leg.x - leg.z * leg.z, 0));
     float say = clamp((-leg.y / vec3_length(leg) - 0.45F) / 0.25F, 0, 1);
-    return say * clamp(rise, -(thigh + shin) / 4, (thigh + shin) / 16);
+    return say * clamp(rise, -length / 4, length / 16);
 }
 
 static uint32_t frame_near(const sn_footwork *footwork, uint32_t frame, int offset) {
@@ -207,10 +237,12 @@ bool sn_footwork_solve(sn_footwork *footwork, sn_arena *work, sn_error *error) {
     fit.curve.sweep = sn_arena_alloc(work, footwork->frame_count, 3 * sizeof *fit.curve.sweep, error);
     if (!fit.curve.wishes || !fit.curve.sweep) return false;
     for (fit.side = SN_LEFT; fit.side <= SN_RIGHT; fit.side++) {
-        fit.length = footwork->retarget->legs.lengths[2][fit.side] + footwork->retarget->legs.lengths[3][fit.side];
+        fit.length = leg_length(footwork, fit.side);
         find_grips(&fit);
         steady_foot(&fit);
         plant_ankle(&fit);
+        free_ankle(&fit);
+        keep_above_floor(&fit);
     }
     carry_hips(footwork, fit.curve.sweep);
     return true;

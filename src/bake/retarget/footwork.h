@@ -9,9 +9,9 @@ typedef struct sn_footprint {
     sn_vec3 source[2], target[2]; /* the ankle and the ball */
     sn_vec3 sole_up;
     sn_vec3 hip;
-    float knee_cosine; /* the source's */
-    float grips[2];    /* how firmly the ankle and the ball are planted, until the next frame */
-    sn_vec3 turn;      /* the foot's correction: an axis, times radians */
+    sn_vec3 free_leg; /* from the hip to the ankle, if the leg only copied the source's directions */
+    float grips[2];   /* how firmly the ankle and the ball are planted, until the next frame */
+    sn_vec3 turn;     /* the foot's correction: an axis, times radians */
 } sn_footprint;
 
 typedef struct sn_footfall {

@@ -1,5 +1,5 @@
 /* Frames for any creature: the target's rest pose is bent, from its roots outward, into the source's. */
-#include "rig/retarget/plan.h"
+#include "rig/retarget/planner.h"
 
 /* Unit directions of the same bones on both skeletons. */
 typedef struct align_bones {

@@ -54,7 +54,7 @@ static float ground_quantile(float *values, uint32_t count, float part) {
 
 /* The means over the samples in which a foot is flat. */
 typedef struct ground_footing {
-    float level;
+    float level, ball_level;
     sn_vec3 up[2]; /* in the space of the foot's node, and of the toes' */
 } ground_footing;
 
@@ -80,6 +80,7 @@ static ground_footing ground_find_footing(const sn_figure *figure, int side, flo
     for (uint32_t i = 0; i < count; i++) {
         if (ankles[i] > low_ankle || balls[i] > low_ball) continue;
         footing.level += (ankles[i] - footing.level) / ++flat;
+        footing.ball_level += (balls[i] - footing.ball_level) / flat;
         for (int joint = 0; joint < 2; joint++)
             footing.up[joint] =
                 vec3_add(footing.up[joint], sn_unrotate(figure->glimpses[i].turn[foot + joint], figure->up));
@@ -125,10 +126,15 @@ bool sn_figure_find_ground(sn_figure *figure, const sn_retarget_desc *motion, sn
     float lowest = fminf(footings[0].level, footings[1].level);
     /* A take that stays above the bind pose's floor may be in the air, but none stays below its own. */
     if (figure->grounded && lowest > figure->ankle_level[SN_LEFT] - 0.1F * figure->leg_length) return true;
+    bool lands[2];
     for (int side = SN_LEFT; side <= SN_RIGHT; side++) {
-        bool lands = footings[side].level < lowest + 0.05F * figure->leg_length;
-        if (lands) ground_level_sole(figure, side, &footings[side]);
-        if (!motion->has_floor) figure->ankle_level[side] = lands ? footings[side].level : lowest;
+        lands[side] = footings[side].level <= lowest + 0.05F * figure->leg_length;
+        if (lands[side]) ground_level_sole(figure, side, &footings[side]);
+    }
+    for (int side = SN_LEFT; side <= SN_RIGHT && !motion->has_floor; side++) {
+        int shown = lands[side] ? side : !side;
+        /* On tiptoe, only the ball shows where the floor is. */
+        figure->ankle_level[side] = fminf(footings[shown].level, footings[shown].ball_level - figure->ball[shown].y);
     }
     return true;
 }

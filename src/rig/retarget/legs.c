@@ -21,6 +21,9 @@ static void legs_find_balls(sn_retarget *retarget, const sn_figure figures[2], i
         inverse = mat4_inverse(&inverse);
         sn_vec3 ball = quat_rotate(sn_figure_bone(figure, SN_ROLE_FOOT, side)->frame, figure->ball[side]);
         retarget->balls[i][side] = mat4_direction(&inverse, ball);
+        float scale = i ? 1 : retarget->info.scale;
+        retarget->sole_levels[i][side][0] = scale * figure->ankle_level[side];
+        retarget->sole_levels[i][side][1] = scale * (figure->ankle_level[side] + figure->ball[side].y);
         retarget->sole_ups[side] = mat4_direction(
             &inverse, quat_rotate(sn_figure_bone(figure, SN_ROLE_FOOT, side)->frame, (sn_vec3){0, 1, 0}));
     }
@@ -28,8 +31,6 @@ static void legs_find_balls(sn_retarget *retarget, const sn_figure figures[2], i
     sn_vec3 target = figures[1].ball[side];
     retarget->foot_excess[side] =
         (sn_vec3){0, clamp(1 - source.y / target.y, 0, 0.8F), clamp(1 - source.z / target.z, 0, 0.8F)};
-    retarget->sole_levels[side][0] = figures[1].ankle_level[side];
-    retarget->sole_levels[side][1] = figures[1].ankle_level[side] + figures[1].ball[side].y;
 }
 
 /* Returns the sum of the differences. */

@@ -123,6 +123,7 @@ sn_joint_name sn_joint_name_read(const char *name) {
     sn_joint_name read = {.side = joint_take_side(&words), .stem = 14695981039346656037U};
     for (size_t i = 0; i < words.length; i++) read.stem = (read.stem ^ (uint8_t)words.text[i]) * 1099511628211U;
     read.helper = joint_search(&words, "ik ctrl ctl control pole target mch vis socket handslot twist roll ", true);
+    read.helper |= strncmp(sn_joint_name_bare(name), "__", 2) == 0; /* MakeHuman's links between bones */
     read.end = joint_search(&words, "end nub site tip ", true);
     read.deforms = joint_search(&words, "def ", true);
     for (size_t i = 0; i < SN_COUNT_OF(joint_parts) && !read.part; i++) {

@@ -74,11 +74,11 @@ struct sn_retarget {
     sn_humanoid humanoids[2];
 
     /* For baking. Each is by side. */
-    sn_vec3 balls[2][2];     /* of the source and of the target, in the foot node's space */
-    sn_vec3 sole_ups[2];     /* of the target, in the same space */
-    float sole_levels[2][2]; /* of the target's ankle and ball when flat on the floor */
-    sn_vec3 foot_excess[2];  /* the part of the target's foot, in height and length, that the scaled source's lacks */
-    int32_t paired_toes[2];  /* or SN_NONE */
+    sn_vec3 balls[2][2];        /* of the source and of the target, in the foot node's space */
+    sn_vec3 sole_ups[2];        /* of the target, in the same space */
+    float sole_levels[2][2][2]; /* of the scaled source and of the target: the ankle's and the ball's, when flat */
+    sn_vec3 foot_excess[2]; /* the part of the target's foot, in height and length, that the scaled source's lacks */
+    int32_t paired_toes[2]; /* or SN_NONE */
 
     sn_arena arena;
 };
@@ -104,17 +104,5 @@ float sn_retarget_pose_shifted(const sn_retarget *retarget, const sn_pose *sourc
                                sn_pose *target);
 SN_WIDE_DECLARE(float, sn_retarget_run,
                 (const sn_retarget *retarget, const sn_pose *source, const sn_leg_shifts *shifts, sn_pose *target));
-
-/* One paired target node. */
-typedef struct sn_link {
-    int32_t source, target;
-    int32_t above;          /* the link of the nearest paired ancestor, or SN_NONE */
-    int32_t aims_at;        /* the link that this bone points at, or SN_NONE */
-    int role;               /* or SN_NONE */
-    uint32_t rank, sharers; /* it is the rank-th, from 1, of the links that share its source */
-} sn_link;
-
-/* Points the bones of a creature's target figure along the source's, and gives the ratio of their sizes. */
-float sn_links_align(sn_link *links, uint32_t count, const sn_figure *source, sn_figure *target, sn_quat rotation);
 
 #endif
