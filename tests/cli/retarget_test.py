@@ -17,7 +17,7 @@ def leg_angles(forward, down):
     return [math.degrees(angle) for angle in (hip, 2 * bend, -hip - 2 * bend)]
 
 
-def take(z_up=False, collapsed=False):
+def take(z_up=False, collapsed=False, slope=0):
     """Classic Biovision in centimetres, arms down. It steps 30 cm a half second, and twists and waves as it goes."""
     def joint(name, offset, *children):
         own = "6 Xposition Yposition Zposition" if name == "Hips" or collapsed else "3"
@@ -33,12 +33,12 @@ def take(z_up=False, collapsed=False):
     for frame in range(FRAMES):
         step, part = divmod(frame / 12, 1)
         hips = 30 * (step + part)
-        row = [[0, -hips, 92, 90, 0, 0] if z_up else [0, 92, hips, 0, 0, 0]]
+        row = [[0, -hips, 92, 90, 0, 0] if z_up else [0, 92 - 10 * slope + slope * hips, hips, 0, 0, 0]]
         for side in range(2):
             swings = (step + side) % 2
             foot = 30 * step + (-15 + 60 * (1 - math.cos(math.pi * part)) / 2 if swings else 15)
             lift = 10 * math.sin(math.pi * part) * swings
-            row += [[angle, 0, 0] for angle in (*leg_angles(foot - hips, 84 - lift), 0)]
+            row += [[angle, 0, 0] for angle in (*leg_angles(foot - hips, 84 - lift - slope * (10 + foot - hips)), 0)]
         wave = 40 * math.sin(frame / 5)
         row += [[5, wave / 2, 0], [0, 0, 0], [0, -wave, 0]]
         row += [[0, 0, 0], [wave, 0, 20], [-50, 0, 0], [0, wave, 0], [0, 0, 0], [-30, 0, -60], [-45 - wave, 0, 0], [0, 0, 0]]
@@ -102,6 +102,15 @@ class RetargetTest(CliTest):
                 for frame in frames[12 * step:12 * step + 13]:
                     self.assertNear(position(frame, name + side), [x, height, z], 1e-3)
         self.assertAlmostEqual(position(frames[-1], "pelvis")[2] - position(frames[0], "pelvis")[2], 0.6, delta=0.002)
+
+    def test_feet_rest_on_stairs(self):
+        self.write("stairs.bvh", take(slope=0.5))
+        frames = self.frames(self.recipe({"floor": 0}, file="stairs.bvh"))
+        for step in range(1, 4):
+            first, *others = [position(frame, "foot_" + "lr"[step % 2]) for frame in frames[12 * step:12 * step + 13]]
+            self.assertAlmostEqual(first[1], 0.12 + 0.075 * (step + 0.5), delta=0.01)
+            for other in others:
+                self.assertNear(other, first, 3e-3)
 
     def test_other_ways_to_save_a_take_give_the_same_motion(self):
         wanted = self.frames(self.recipe())

@@ -107,6 +107,7 @@ static void samples_stand_in_for_a_folded_rest_pose(void **unused) {
     sn_pose *samples[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
         rig_strike_pose(&source, &seed);
+        sn_pose_set_position(source.pose, 0, VEC3(2, 1, 0));
         samples[i] = sn_pose_create(source.skeleton, NULL);
         sn_pose_copy(source.pose, samples[i]);
     }
@@ -292,6 +293,24 @@ static void mirroring_swaps_sides_and_undoes_itself(void **unused) {
     }
 }
 
+static void a_lopsided_rest_pose_mirrors_too(void **unused) {
+    (void)unused;
+    rig made = rig_create((rig_desc){.family = RIG_UNITY});
+    sn_node nodes[64];
+    uint32_t count = sn_skeleton_node_count(made.skeleton);
+    memcpy(nodes, sn_skeleton_nodes(made.skeleton), count * sizeof *nodes);
+    nodes[made.roles[SN_ROLE_UPPER_ARM]].rest.rotation = quat_from_axis_angle(VEC3(0, 0, 1), 0.15F);
+    sn_skeleton *skeleton = sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = count}, NULL);
+    sn_pose *pose = sn_pose_create(skeleton, NULL);
+    sn_mirror *mirror = sn_mirror_create(skeleton, NULL, 0, NULL);
+    sn_mirror_pose(mirror, pose, pose);
+    assert_same_rotation(sn_pose_rotation(pose, made.roles[SN_ROLE_UPPER_ARM + SN_ROLE_RIGHT]),
+                         quat_from_axis_angle(VEC3(0, 0, 1), -0.15F), 1e-5);
+    sn_mirror_destroy(mirror);
+    destroy(pose);
+    rig_destroy(&made);
+}
+
 static void random_skeletons_never_crash(void **unused) {
     (void)unused;
     uint64_t seed = 10;
@@ -356,6 +375,7 @@ int main(void) {
         cmocka_unit_test(a_map_of_one_arm_leaves_it_on_the_body),
         cmocka_unit_test(bad_maps_are_refused),
         cmocka_unit_test(mirroring_swaps_sides_and_undoes_itself),
+        cmocka_unit_test(a_lopsided_rest_pose_mirrors_too),
         cmocka_unit_test(random_skeletons_never_crash),
         cmocka_unit_test(every_allocation_may_fail),
     };

@@ -166,13 +166,19 @@ static void plant_ankle(const leg_fit *fit) {
     }
 }
 
+/* From 0 to 1: whether the foot rests just before this frame or just after. */
+static double resting(const leg_fit *fit, uint32_t frame) {
+    const float *before = print_at(fit, frame ? frame - 1 : 0)->grips;
+    const float *after = print_at(fit, frame)->grips;
+    return dclamp(10 * (before[ANKLE] + before[BALL] + after[ANKLE] + after[BALL]) / FIRM_GRIP, 0, 1);
+}
+
 /* High in the air there is nothing to plant, and a kick looks best as the source has it. */
 static void free_ankle(const leg_fit *fit) {
     sn_footfall *frames = fit->footwork->frames;
     for (uint32_t frame = 0; frame < fit->curve.count; frame++) {
-        const sn_footprint *print = print_at(fit, frame);
         double lifted = dclamp((clearance(fit, frame) / fit->length - 0.1) / 0.3, 0, 1);
-        double planted = dclamp(10 * (print->grips[ANKLE] + print->grips[BALL]) / FIRM_GRIP, 0, 1);
+        double planted = resting(fit, frame);
         fit->curve.wishes[frame] = wish_for(fit, lifted * (1 - planted), 0.02 + planted);
     }
     sn_curve_fit_solve(&fit->curve);
@@ -180,7 +186,7 @@ static void free_ankle(const leg_fit *fit) {
         const sn_footprint *print = print_at(fit, frame);
         sn_vec3 *shift = &frames[frame].shifts.ankles[fit->side];
         sn_vec3 freed = vec3_sub(vec3_add(print->hip, print->free_leg), print->target[ANKLE]);
-        *shift = vec3_lerp(*shift, freed, clamp(1.1F * fitted(fit, frame, 1), 0, 1));
+        *shift = vec3_lerp(*shift, freed, clamp(1.15F * fitted(fit, frame, 1) - 0.05F, 0, 1));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "rig/retarget/figure.h"
 
-enum { FIGURE_MAX_GLIMPSES = 512 };
+enum { FIGURE_MAX_GLIMPSES = 512, FIGURE_TRUNK_NODES = 64 };
 
 static const sn_vec3 figure_left = {1, 0, 0};
 static const sn_vec3 figure_up = {0, 1, 0};
@@ -139,8 +139,7 @@ static sn_quat figure_roll(sn_quat frame, sn_vec3 axis, sn_vec3 mark, sn_vec3 di
     return ik_twist(axis, mark, sn_unrotate(frame, direction));
 }
 
-/* Riggers line nodes up with the body. So a guess that is near to some axes is most likely meant to be those. */
-static sn_quat figure_snap(sn_quat axes, sn_quat guess, float degrees) {
+sn_quat sn_snap_frame(sn_quat axes, sn_quat guess, float degrees) {
     sn_quat inside = sn_turn_from(axes, guess);
     sn_quat snapped = figure_frame_of(sn_nearest_axis(quat_rotate(inside, figure_left)),
                                       sn_nearest_axis(quat_rotate(inside, figure_up)));
@@ -152,11 +151,19 @@ static void figure_guess_trunk(sn_figure *figure, const sn_glimpse *pose) {
     const int32_t *roles = figure->humanoid.nodes;
     sn_vec3 up = vec3_sub(sn_glimpse_between(pose, SN_ROLE_UPPER_ARM), sn_glimpse_between(pose, SN_ROLE_UPPER_LEG));
     sn_bone *hips = &figure->bones[roles[SN_ROLE_HIPS]];
-    hips->frame = figure_snap(hips->turn, figure_frame_of(figure_across(pose, SN_ROLE_UPPER_LEG), up), 35);
+    hips->frame = sn_snap_frame(hips->turn, figure_frame_of(figure_across(pose, SN_ROLE_UPPER_LEG), up), 35);
     sn_quat guess = figure_frame_of(figure_across(pose, SN_ROLE_UPPER_ARM), up);
+    int32_t line[FIGURE_TRUNK_NODES];
+    int count = 0;
     int32_t node = roles[SN_ROLE_HEAD] != SN_NONE ? roles[SN_ROLE_HEAD] : roles[SN_ROLE_CHEST];
-    for (; node != SN_NONE && node != roles[SN_ROLE_HIPS]; node = figure->skeleton->nodes[node].parent)
-        figure->bones[node].frame = figure_snap(figure->bones[node].turn, guess, 45);
+    for (; node != SN_NONE && node != roles[SN_ROLE_HIPS] && count < FIGURE_TRUNK_NODES;
+         node = figure->skeleton->nodes[node].parent)
+        line[count++] = node;
+    /* A head may be turned far from the shoulders, but less far from the neck. */
+    for (sn_quat below = hips->frame; count-- > 0;) {
+        sn_bone *bone = &figure->bones[line[count]];
+        below = bone->frame = sn_snap_frame(bone->turn, line[count] == roles[SN_ROLE_CHEST] ? guess : below, 45);
+    }
 }
 
 static sn_vec3 figure_bend(const sn_glimpse *pose, int role) {
@@ -218,7 +225,7 @@ static void figure_frame_leg(sn_figure *figure, const sn_glimpse *pose, int side
         foot->frame = quat_mul(foot->frame, figure_roll(foot->frame, figure_up, figure_ahead, ball));
     figure->ball[side] = sn_unrotate(foot->frame, ball);
     sn_bone *toes = sn_figure_bone(figure, SN_ROLE_TOES, side);
-    if (toes) toes->frame = figure->stands ? foot->frame : figure_snap(toes->turn, foot->frame, 35);
+    if (toes) toes->frame = figure->stands ? foot->frame : sn_snap_frame(toes->turn, foot->frame, 35);
 }
 
 /* The knuckles show where a hand points and which way its palm faces. The forearm takes half of that roll. */
@@ -233,7 +240,7 @@ static void figure_frame_hand(sn_figure *figure, int side, sn_vec3 outward) {
     }
     hand->frame = forearm->frame;
     if (first == last) {
-        if (!figure->stands) hand->frame = figure_snap(hand->turn, hand->frame, 60);
+        if (!figure->stands) hand->frame = sn_snap_frame(hand->turn, hand->frame, 60);
         return;
     }
     hand->frame = figure_aim(hand->frame, outward, vec3_sub(vec3_lerp(first->at, last->at, 0.5F), hand->at));
@@ -278,7 +285,7 @@ bool sn_figure_find_frames(sn_figure *figure, const sn_retarget_desc *motion, sn
     if (!figure_choose_reference(figure, motion, &pose, arena, error)) return false;
     figure->body = figure_body_frame(&pose);
     sn_vec3 up = quat_rotate(figure->body, figure_up);
-    figure->body = figure_snap(quat_identity(), figure_aim(figure->body, figure_up, sn_nearest_axis(up)), 10);
+    figure->body = sn_snap_frame(quat_identity(), figure_aim(figure->body, figure_up, sn_nearest_axis(up)), 10);
     if (vec3_dot(up, sn_nearest_axis(up)) < 0.95F) figure->body = figure_body_frame(&pose);
 
     /* A frame of zeros is one that has not been set, and follows its parent's. */

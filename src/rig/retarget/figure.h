@@ -56,6 +56,9 @@ bool sn_figure_find_ground(sn_figure *figure, const sn_retarget_desc *motion, sn
 /* The model's axis, or its negative, that is nearest to a direction. */
 sn_vec3 sn_nearest_axis(sn_vec3 direction);
 
+/* Riggers line nodes up with the body. So a guess that is near to some axes is most likely meant to be those. */
+sn_quat sn_snap_frame(sn_quat axes, sn_quat guess, float degrees);
+
 /* Any scale with negative parts is a half turn times a scale whose parts all have one sign. This is the half turn. */
 sn_quat sn_scale_flip(sn_vec3 scale);
 

@@ -91,9 +91,9 @@ static void mirror_pair_morphs(sn_mirror *mirror, mirror_key *keys) {
 }
 
 /* The frame whose X is the mirror's normal: the way that twins lie apart, or an axis if that is near. */
-static sn_quat mirror_plane(const sn_mirror *mirror, const sn_figure *figure, bool posed) {
+static sn_quat mirror_plane(const sn_mirror *mirror, const sn_figure *figure) {
     const sn_vec3 x = {1, 0, 0};
-    if (posed) return ik_swing(x, sn_nearest_axis(quat_rotate(figure->body, x)));
+    if (figure->is_humanoid && !figure->stands) return quat_identity();
     sn_vec3 sum = {0, 0, 0};
     for (int32_t node = 0; node < (int32_t)mirror->skeleton->node_count; node++) {
         if (mirror->nodes[node].twin <= node) continue;
@@ -109,7 +109,30 @@ static sn_quat mirror_basis(const sn_mirror *mirror, const sn_figure *figure, sn
     const sn_quat half_turn = {1, 0, 0, 0};
     sn_quat own = node == SN_NONE ? plane : sn_bone_frame(&figure->bones[node]);
     sn_quat other = node == SN_NONE ? plane : sn_bone_frame(&figure->bones[mirror->nodes[node].twin]);
-    return quat_normalize(quat_mul(quat_mul(other, half_turn), quat_conjugate(own)));
+    sn_quat basis = quat_normalize(quat_mul(quat_mul(other, half_turn), quat_conjugate(own)));
+    return mirror->snaps ? sn_snap_frame(quat_identity(), basis, 30) : basis;
+}
+
+static bool mirror_is_lopsided(const sn_figure *figure, sn_quat plane) {
+    for (int role = SN_ROLE_UPPER_LEG; role <= SN_ROLE_HAND; role++) {
+        const sn_bone *left = sn_figure_bone(figure, role, SN_LEFT);
+        const sn_bone *right = sn_figure_bone(figure, role, SN_RIGHT);
+        sn_vec3 apart = left && right ? sn_unrotate(plane, vec3_sub(left->at, right->at)) : (sn_vec3){0, 0, 0};
+        if (hypotf(apart.y, apart.z) > 0.02F * figure->leg_length) return true;
+    }
+    return false;
+}
+
+/* Whether the rig's two sides have the same axes, but for their order and signs. Most do. */
+static bool mirror_axes_are_alike(const sn_mirror *mirror, const sn_figure *figure, sn_quat plane) {
+    int alike = 0;
+    for (int role = 0; role <= SN_ROLE_HAND; role++) {
+        int32_t node = figure->humanoid.nodes[role];
+        if (sn_mirror_twin(mirror, node) == SN_NONE) continue;
+        sn_quat basis = mirror_basis(mirror, figure, plane, node);
+        alike += quat_angle(basis, sn_snap_frame(quat_identity(), basis, 180)) < 0.35F ? 1 : -3;
+    }
+    return alike > 0;
 }
 
 static float mirror_ratio(float own, float other) { return isfinite(own / other) ? own / other : 1; }
@@ -127,7 +150,7 @@ static void mirror_relate(sn_mirror *mirror, const sn_figure *figure, sn_quat pl
     if (parent != SN_NONE)
         node->stretch = -cbrtf(mirror_ratio(mat4_determinant(&skeleton->rest_matrices[mirror->nodes[parent].twin]),
                                             mat4_determinant(&skeleton->rest_matrices[parent])));
-    if (keeps_place) node->shift = vec3_sub(own.position, sn_mirrored_movement(node, twin.position));
+    node->shift = vec3_scale(vec3_sub(own.position, sn_mirrored_movement(node, twin.position)), keeps_place);
 
     sn_mat4 axes = mat4_from_transform((sn_transform){{0, 0, 0}, basis, {1, 1, 1}});
     for (size_t i = 0; i < 3; i++) {
@@ -142,8 +165,9 @@ static void mirror_relate(sn_mirror *mirror, const sn_figure *figure, sn_quat pl
 /* A symmetric rest pose mirrors to itself. For a humanoid with any other, the bones' frames say what is symmetric. */
 static void mirror_relate_all(sn_mirror *mirror, sn_figure *figure) {
     const sn_skeleton *skeleton = mirror->skeleton;
-    bool posed = figure->is_humanoid && !figure->stands;
-    sn_quat plane = mirror_plane(mirror, figure, posed);
+    sn_quat plane = mirror_plane(mirror, figure);
+    bool posed = figure->is_humanoid && (!figure->stands || mirror_is_lopsided(figure, plane));
+    mirror->snaps = posed && mirror_axes_are_alike(mirror, figure, plane);
     int32_t hips = figure->humanoid.nodes[SN_ROLE_HIPS];
     for (uint32_t node = 0; node < skeleton->node_count; node++)
         if (!posed || figure->bones[node].outside) figure->bones[node].frame = plane;

@@ -30,6 +30,7 @@ struct sn_mirror {
     const sn_skeleton *skeleton;
     sn_mirrored *nodes;
     int32_t *morph_twins; /* a morph with no twin has itself */
+    bool snaps;           /* twins' axes are taken to be exactly alike */
     sn_arena arena;
 };
 
