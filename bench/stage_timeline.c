@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { FEW = 10, MANY = 10000, TIMES = 1 << 16 };
+enum { FEW = 10, MANY = 10000, TIMES = 1 << 15 };
 
 typedef struct timeline_job {
     sn_timeline *timeline;
@@ -38,9 +38,12 @@ static sn_timeline *lay_strips(const sn_pack *pack, uint32_t count, bool blended
     return bench_defer(destroy_timeline, timeline);
 }
 
+/* One run is long enough to seek to most of the strips. */
 static void run_samples(void *user, size_t count) {
     timeline_job *job = user;
-    while (count--) sn_clip_sample(sn_timeline_clip(job->timeline), job->times[job->next++ % TIMES], job->pose);
+    const sn_clip *clip = sn_timeline_clip(job->timeline);
+    while (count--)
+        for (size_t i = 0; i < TIMES; i++) sn_clip_sample(clip, job->times[i], job->pose);
 }
 
 static void run_moves(void *user, size_t count) {
@@ -89,6 +92,7 @@ static void measure(const bench *b, const bench_subject *subject) {
     bench_runner runners[] = {sampling(few, pose, false), sampling(many, pose, false), sampling(few, pose, true),
                               sampling(many, pose, true)};
     bench_race(b, runners, sizeof runners / sizeof runners[0]);
+    for (size_t i = 0; i < sizeof runners / sizeof runners[0]; i++) runners[i].ns /= TIMES;
     double move = bench_time(b, run_moves, &(timeline_job){.timeline = many});
     printf("  %-18s %8.0f %8.0f %6.2fx %8.0f %8.0f %6.2fx %9.2f %9.4f\n", subject->name, runners[0].ns, runners[1].ns,
            runners[1].ns / runners[0].ns, runners[2].ns, runners[3].ns, runners[3].ns / runners[2].ns, move / 1e6,

@@ -17,6 +17,9 @@ extern "C" {
 #define SN_MAX_STRIP_OVERLAP 16  /* strips of one track that a descriptor may have in one crossfade */
 #define SN_MAX_TIMELINE_DEPTH 2  /* timelines in the strips of timelines, counting the outermost */
 
+/* Of a pack: its timelines' strips and tracks, times its nodes and morphs. This bounds the time that opening takes. */
+#define SN_MAX_TIMELINE_WORK (1 << 27)
+
 typedef struct sn_timeline sn_timeline;
 
 /* What a pin carries over from the strip before. */

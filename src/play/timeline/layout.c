@@ -155,10 +155,12 @@ uint32_t sn_strips_begun(const sn_laid_track *track, double time) {
     uint32_t slot = (uint32_t)dclamp(time * track->slots_per_second, 0, track->slot_count - 1);
     uint32_t low = track->slots[slot];
     uint32_t high = track->slots[slot + 1];
-    /* Most likely the one, and fetching it need not wait for the search. */
+    /* It is nearly always one of these two, and fetching them need not wait for the search. */
     const sn_live_strip *likely = &track->live[low - (low > 0)];
-    SN_PREFETCH(likely);
-    SN_PREFETCH(&likely->offset);
+    for (size_t i = 0; i < 2; i++) {
+        SN_PREFETCH(&likely[i]);
+        SN_PREFETCH(&likely[i].offset);
+    }
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (track->beginnings[middle] <= time)
