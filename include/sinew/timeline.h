@@ -47,8 +47,8 @@ typedef struct sn_strip {
     double repeat;   /* may be a fraction; 0 is 1 */
     bool reverse;
 
-    double blend_in;  /* from what was showing; a crossfade or a transition takes its place */
-    double blend_out; /* to the tracks below; likewise */
+    double blend_in;  /* from what was showing; a longer crossfade, or a transition, takes its place */
+    double blend_out; /* to the tracks below, unless the next strip fades from this one */
     bool transition;  /* fills the gap before this strip with a fade from the last pose of the strip before */
     sn_curve curve;   /* of all those fades, and of the crossfade into this strip */
 

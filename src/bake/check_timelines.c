@@ -1,6 +1,7 @@
 /* Tries a scene's timelines out, to refuse those that cannot play and to warn of joins that will look wrong. */
 #include "bake/trial.h"
 #include "pack/pack.h"
+#include "play/timeline/timeline.h"
 
 #include <stdio.h>
 
@@ -84,13 +85,14 @@ static bool warn_if_cut_short(sn_scene *scene, const sn_timeline *timeline, uint
 
 static bool review_track(sn_scene *scene, const sn_timeline *timeline, uint32_t track, sn_error *error) {
     uint32_t count = sn_timeline_strip_count(timeline, track);
-    sn_join *joins = sn_alloc(sn_scene_allocator(scene), count, sizeof *joins, error);
-    bool ok = joins && sn_timeline_measure_joins(timeline, track, joins, error);
+    sn_strip_probe *probe = sn_probe_create(timeline->clip.skeleton, error);
+    bool ok = probe != NULL;
     for (uint32_t i = 1, warnings = 0; ok && i < count && warnings < MOST_WARNINGS_A_TRACK; i++) {
-        warnings += warn_if_cut_short(scene, timeline, track, i) + joins[i - 1].too_far;
-        if (joins[i - 1].too_far) ok = warn_of_far_join(scene, timeline, track, i, &joins[i - 1], error);
+        sn_join join = sn_probe_join(probe, &timeline->tracks[track], i);
+        warnings += warn_if_cut_short(scene, timeline, track, i) + join.too_far;
+        if (join.too_far) ok = warn_of_far_join(scene, timeline, track, i, &join, error);
     }
-    sn_free(joins);
+    sn_free(probe);
     return ok;
 }
 

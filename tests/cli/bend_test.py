@@ -2,11 +2,23 @@ import json
 import math
 import subprocess
 import unittest
-from pathlib import Path
 
-from harness import DATA, SINEW, CliTest
+from harness import DATA, SINEW, CliTest, example
 
 TRAM = DATA / "bends"
+
+
+FBX_SQUARE = """
+  Model: {id}, "Model::{name}", "Mesh" {{ }}
+  Geometry: {id}0, "Geometry::", "Mesh" {{
+    Vertices: *12 {{ a: 0,0,0,100,0,0,100,100,0,0,100,0 }}
+    PolygonVertexIndex: *4 {{ a: 0,1,2,-4 }}
+    LayerElementUV: 0 {{
+      MappingInformationType: "ByPolygonVertex"
+      ReferenceInformationType: "Direct"
+      UV: *8 {{ a: {uvs} }}
+    }}
+  }}"""
 
 
 def turned(point, degrees):
@@ -48,6 +60,18 @@ class BendTest(CliTest):
         text = (TRAM / "gangway.x3d").read_text().replace('translation="0.000000 1.8', 'translation="0.000000 1.803', 1)
         self.refused("info", self.write("moved.x3d", text), naming=["moved.x3d", "@2m_Gangway", "3.00 mm"])
 
+    def test_fbx_with_two_targets(self):
+        objects = FBX_SQUARE.format(id=1, name="Flap", uvs="0,0,0,0,0,0,0,0")
+        objects += FBX_SQUARE.format(id=2, name="@2m_Flap", uvs="0,0,1,0,0.25,0.5,0,1")
+        links = "".join(f'  C: "OO",{child},{parent}\n' for child, parent in [(1, 0), (10, 1), (2, 0), (20, 2)])
+        self.write("flap.fbx", "; FBX 7.4.0 project file\nFBXHeaderExtension: {\n  FBXVersion: 7400\n}\n"
+                   f"Objects: {{{objects}\n}}\nConnections: {{\n{links}}}\n")
+        tracks = [{"node": node, "channel": "position", "times": [0], "values": [[0, 0, z]]} for node, z in [("a", 1), ("b", 10)]]
+        file = self.write("flap.json", {"model": "flap.fbx", "nodes": {name: {"position": [0, 0, 0]} for name in "ab"},
+                                        "bends": [{"mesh": "Flap", "targets": ["a", "b"]}], "clips": {"c": {"tracks": tracks}}})
+        [mesh] = self.samples(file, "--clip", "c", "--time", 0, "--vertices")[0]["meshes"]
+        self.assertEqual(sorted(round(z, 4) for _, _, z in mesh["positions"]), [0, 1, 5.25, 10])
+
     def test_packs_and_exports_keep_the_bend_and_the_uvs(self):
         self.sinew("build", self.recipe(), "-o", "tram.sinew")
         self.sinew("export", "tram.sinew", "-o", "tram.glb")
@@ -67,7 +91,7 @@ class BendTest(CliTest):
         self.sinew("build", self.write("cars.json", {"model": str(TRAM / "gangway.glb"), "bends": bends}), "-o", "cars.sinew")
 
         def vertices(degrees):
-            command = [Path(SINEW).parent / "examples/move_cars", self.folder / "cars.sinew", str(degrees)]
+            command = [example("move_cars"), self.folder / "cars.sinew", str(degrees)]
             return [[float(word) for word in line.split()] for line in subprocess.check_output(command, text=True).splitlines()]
 
         self.assertGreater(len(vertices(0)), 300)

@@ -1,9 +1,8 @@
 import json
 import subprocess
 import unittest
-from pathlib import Path
 
-from harness import DATA, SINEW, CliTest, position
+from harness import DATA, CliTest, example, position
 
 RECIPE = DATA / "timelines/recipe.json"
 
@@ -62,7 +61,7 @@ class TimelineTest(CliTest):
 
     def test_the_example_chains_strips(self):
         self.sinew("build", RECIPE, "-o", "a.sinew")
-        printed = subprocess.check_output([Path(SINEW).parent / "examples/edit_timeline", self.folder / "a.sinew", "step", "3"], text=True)
+        printed = subprocess.check_output([example("edit_timeline"), self.folder / "a.sinew", "step", "3"], text=True)
         self.assertNear([float(word) for word in printed.split()[-3:]], (0, 0, 2), 5e-4)
 
 

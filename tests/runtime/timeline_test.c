@@ -22,6 +22,8 @@ static void overlaps_crossfade_with_no_rest_pose(void **state) {
     LAY(rig, {"at8", .start = 1, .blend_in = 1}, {"at4", .blend_out = 1});
     assert_hips(rig, 1, 4, 1);
     assert_hips(rig, 1.25, 5, 1);
+    LAY(rig, {.clip = "at4"}, {"at8", .start = 1.99, .blend_in = 1});
+    assert_hips(rig, 2.49, 6, 1);
     LAY(rig, {.clip = "at4"}, {"at8", .after = true, .overlap = 1, .curve = SN_CURVE_EASE_IN});
     assert_hips(rig, 1.5, 5, 1);
     LAY(rig, {.clip = "at4"}, {"at8", .start = 1}, {"at4", .start = 1.5});

@@ -88,7 +88,7 @@ static int32_t join_begin(sn_strip_probe *probe, const sn_laid_track *track, con
     return node;
 }
 
-static sn_join join_measure(sn_strip_probe *probe, const sn_laid_track *track, uint32_t index) {
+sn_join sn_probe_join(sn_strip_probe *probe, const sn_laid_track *track, uint32_t index) {
     const sn_laid_strip *strip = &track->strips[index];
     sn_join join = {.time = strip->given.start, .node = join_begin(probe, track, strip)};
     if (join.node == SN_NONE) return join;
@@ -98,15 +98,16 @@ static sn_join join_measure(sn_strip_probe *probe, const sn_laid_track *track, u
     join.mismatch = join_mismatch(probe, offsets);
     double size = join_figure_size(probe);
     join.too_far = size > 0 && join.mismatch > JOIN_TOO_FAR * size;
-    join_measure_slide(probe, track, index, &join);
     return join;
 }
 
 bool sn_timeline_measure_joins(const sn_timeline *timeline, uint32_t track, sn_join *joins, sn_error *error) {
     sn_strip_probe *probe = sn_probe_create(timeline->clip.skeleton, error);
     if (!probe) return false;
-    for (uint32_t i = 1; i < sn_timeline_strip_count(timeline, track); i++)
-        joins[i - 1] = join_measure(probe, &timeline->tracks[track], i);
+    for (uint32_t i = 1; i < sn_timeline_strip_count(timeline, track); i++) {
+        joins[i - 1] = sn_probe_join(probe, &timeline->tracks[track], i);
+        if (joins[i - 1].node != SN_NONE) join_measure_slide(probe, &timeline->tracks[track], i, &joins[i - 1]);
+    }
     sn_free(probe);
     return true;
 }

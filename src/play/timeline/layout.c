@@ -89,7 +89,7 @@ static bool layout_fade(const sn_laid_strip *before, sn_laid_strip *strip) {
     if (!before) return false;
     bool crossfades = strip_overlap(before, strip) > SN_STRIP_INSTANT;
     bool bridges = given->transition && given->start - before->end > SN_STRIP_INSTANT;
-    if (crossfades) strip->fade_end = fmin(before->end, strip->end);
+    if (crossfades) strip->fade_end = fmax(strip->fade_end, fmin(before->end, strip->end));
     if (bridges) {
         strip->fade_start = before->end;
         strip->fade_end = given->start;

@@ -225,6 +225,11 @@ sn_place sn_strips_apply(const sn_laid_track *track, uint32_t last, double time,
 
 void sn_timeline_sample_clip(const sn_clip *clip, double seconds, sn_pose *pose);
 
+/* joins.c */
+
+/* The join into a strip, without its jump, travel and slide, which cost far more. */
+sn_join sn_probe_join(sn_strip_probe *probe, const sn_laid_track *track, uint32_t index);
+
 /* events.c */
 
 void sn_timeline_report_events(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
