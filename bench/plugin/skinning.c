@@ -41,8 +41,9 @@ static void skin(void *rig, void *handle, const void *palette, float *positions,
     (void)rig;
     plugin_mesh *mesh = handle;
     if (!mesh->geometry.tangents) tangents = NULL;
+    /* Quick normals are what the other contenders give. */
     sn_deform(mesh->deformer, palette, NULL,
-              &(sn_vertex_output){positions, normals, tangents ? mesh->tangents : NULL, 0});
+              &(sn_vertex_output){positions, normals, tangents ? mesh->tangents : NULL, 0, true});
     for (size_t i = 0; tangents && i < mesh->geometry.vertex_count; i++)
         memcpy(tangents + 3 * i, mesh->tangents + 4 * i, 3 * sizeof(float));
 }

@@ -44,6 +44,9 @@ typedef struct sn_vertex_output {
     float *normals;   /* 3, of length 1 */
     float *tangents;  /* 4 */
     size_t stride;    /* bytes from one vertex to the next in all three; 0 packs each tightly */
+    /* Normals only pass through the vertex's matrix, and are not brought to length 1. That is quicker, and is enough
+     * where the palette has no non-uniform scale and a shader normalises them anyway. */
+    bool quick_normals;
 } sn_vertex_output;
 
 /* Applies the morphs, then the palette. `morph_weights` has one per target, or is NULL. Normals stay right under

@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
+const sn_mat4 sn_identity_matrix = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+
 sn_quat sn_quat_from_euler(sn_vec3 radians, sn_euler_order order) {
     return dquat_narrow(dquat_from_euler(vec3_widen(radians), order));
 }

@@ -73,6 +73,8 @@ static inline sn_mat4 dmat4_narrow(const sn_dmat4 *a) {
     return out;
 }
 
+extern const sn_mat4 sn_identity_matrix;
+
 bool sn_all_finite(const float *values, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Vertices are deformed in blocks of eight neighbours, one in each lane. */
+/* Vertices are deformed in blocks of eight, one in each lane. */
 #ifndef SN_DEFORM_DEFORMER_H
 #define SN_DEFORM_DEFORMER_H
 
@@ -11,8 +11,8 @@ typedef float sn_lane_row[SN_LANES];
 /* The rows of a block's vertices. A geometry has as many as its attributes need. */
 enum { SN_VERTEX_POSITION = 0, SN_VERTEX_NORMAL = 3, SN_VERTEX_TANGENT = 6, SN_VERTEX_ROWS = 10 };
 
-/* Neighbours mostly follow the same few joints. A `shared` block lists each of those once, with a row of weights.
- * Any other block has a row of joints and a row of weights for each influence. */
+/* A block's vertices mostly follow the same few joints. A `shared` block lists each of those once, with a row of
+ * weights. Any other block has a row of joints and a row of weights for each influence. */
 typedef struct sn_vertex_block {
     uint16_t weight_rows;
     bool shared;
@@ -30,6 +30,7 @@ struct sn_deformer {
     const sn_skin *skin;
     sn_simd simd;
     uint32_t block_count, row_count;
+    uint32_t *order; /* the vertex in each lane; NULL if they keep the geometry's order */
     sn_vertex_block *blocks;
     uint16_t *joints;
     sn_lane_row *weights;
@@ -39,6 +40,12 @@ struct sn_deformer {
     sn_dual_joint *dual_palette; /* NULL for linear skinning */
     sn_arena arena;
 };
+
+/* Chooses the order, and fills the blocks with their joints and weights. */
+bool sn_deformer_group(sn_deformer *deformer, sn_error *error);
+
+/* Zeroed rows that start on a vector's boundary. */
+sn_lane_row *sn_deformer_rows(sn_deformer *deformer, size_t count, sn_error *error);
 
 /* Checks what sn_deformer_create and sn_bounds_create are given. */
 bool sn_deformer_desc_check(const sn_deformer_desc *desc, sn_error *error);

@@ -114,36 +114,47 @@ static skin_matrices skin_mix_dual(const sn_dual_joint *palette, const uint16_t 
                            wide_vec3_madd(shift, wide_add(unit, unit), origin)};
 }
 
-/* `sign` is a sign bit to apply. What has no length stays zero. */
-SN_INLINE wide_vec3 skin_normalize(wide_vec3 v, wide sign) {
+/* What has no length stays zero. */
+SN_INLINE wide_vec3 skin_normalize(wide_vec3 v) {
     wide length = wide_sqrt(wide_max(wide_vec3_dot(v, v), wide_splat(1e-37F)));
-    return wide_vec3_scale(v, wide_div(wide_xor(wide_splat(1), sign), length));
+    return wide_vec3_scale(v, wide_div(wide_splat(1), length));
 }
 
-/* Writes the first `lanes` vertices' `width` floats. */
-SN_INLINE void skin_store(float *attribute, size_t first, size_t lanes, size_t stride, size_t width, wide_vec3 v,
-                          wide w) {
-    if (stride == 0 && width == 3 && lanes == SN_LANES) {
-        wide xy = wide_shuffle(v.x, v.y, 0, 2, 0, 2);
-        wide yz = wide_shuffle(v.y, v.z, 1, 3, 1, 3);
-        wide zx = wide_shuffle(v.z, v.x, 0, 2, 1, 3);
-        wide a = wide_shuffle(xy, zx, 0, 2, 0, 2);
-        wide b = wide_shuffle(yz, xy, 0, 2, 1, 3);
-        wide c = wide_shuffle(zx, yz, 1, 3, 1, 3);
-        float *to = attribute + first * 3;
-        wide_store(to, wide_lows(a, b));
-        quad_store(to + 8, wide_low(c));
-        quad_store(to + 12, wide_high(a));
-        wide_store(to + 16, wide_highs(b, c));
+/* Where one block's vertices go. */
+typedef struct skin_places {
+    size_t first, lanes;
+    const uint32_t *order; /* each lane's vertex, or NULL if they run on from `first` */
+} skin_places;
+
+SN_INLINE void skin_store_run(float *to, wide_vec3 v) {
+    wide xy = wide_shuffle(v.x, v.y, 0, 2, 0, 2);
+    wide yz = wide_shuffle(v.y, v.z, 1, 3, 1, 3);
+    wide zx = wide_shuffle(v.z, v.x, 0, 2, 1, 3);
+    wide a = wide_shuffle(xy, zx, 0, 2, 0, 2);
+    wide b = wide_shuffle(yz, xy, 0, 2, 1, 3);
+    wide c = wide_shuffle(zx, yz, 1, 3, 1, 3);
+    wide_store(to, wide_lows(a, b));
+    quad_store(to + 8, wide_low(c));
+    quad_store(to + 12, wide_high(a));
+    wide_store(to + 16, wide_highs(b, c));
+}
+
+SN_INLINE void skin_store(float *attribute, skin_places places, size_t stride, size_t width, wide_vec3 v, wide w) {
+    if (stride == 0 && width == 3 && places.lanes == SN_LANES && !places.order) {
+        skin_store_run(attribute + places.first * 3, v);
         return;
     }
     wide vertices[4];
-    wide_transpose(v.x, v.y, v.z, w, vertices);
+    if (width == 4)
+        wide_transpose(v.x, v.y, v.z, w, vertices);
+    else
+        wide_transpose3(v, vertices);
     if (stride == 0) stride = width * sizeof(float);
     SN_UNROLL
     for (size_t lane = 0; lane < SN_LANES; lane++) {
-        if (lane >= lanes) break;
-        float *to = (float *)(void *)((uint8_t *)attribute + (first + lane) * stride);
+        if (lane >= places.lanes) break;
+        size_t index = places.order ? places.order[places.first + lane] : places.first + lane;
+        float *to = (float *)(void *)((uint8_t *)attribute + index * stride);
         quad vertex = lane < 4 ? wide_low(vertices[lane % 4]) : wide_high(vertices[lane % 4]);
         if (width == 4)
             quad_store(to, vertex);
@@ -156,52 +167,112 @@ SN_INLINE wide_vec3 skin_load(sn_lane_row *rows) {
     return (wide_vec3){wide_load(rows[0]), wide_load(rows[1]), wide_load(rows[2])};
 }
 
-SN_INLINE void skin_apply(skin_matrices m, sn_lane_row *rows, sn_vertex_output out, size_t first, size_t lanes) {
-    if (out.positions) {
-        wide_vec3 p = skin_load(rows + SN_VERTEX_POSITION);
-        p = wide_vec3_madd(m.z, p.z, wide_vec3_madd(m.y, p.y, wide_vec3_madd(m.x, p.x, m.origin)));
-        skin_store(out.positions, first, lanes, out.stride, 3, p, p.z);
-    }
-    if (!out.normals && !out.tangents) return;
-    /* The cofactors are the inverse transpose times the determinant, whose sign must come out again. */
+/* The inverse transpose of `m` times `n`, at any length. */
+SN_INLINE wide_vec3 skin_normal(skin_matrices m, wide_vec3 n) {
+    /* The cofactors give n.x * (y cross z) + n.y * (z cross x) + n.z * (x cross y); the last two are one product. */
     wide_vec3 yz = wide_vec3_cross(m.y, m.z);
+    wide_vec3 mixed = {wide_nmadd(m.z.x, n.y, wide_mul(m.y.x, n.z)), wide_nmadd(m.z.y, n.y, wide_mul(m.y.y, n.z)),
+                       wide_nmadd(m.z.z, n.y, wide_mul(m.y.z, n.z))};
     wide mirrored = wide_sign_bit(wide_vec3_dot(m.x, yz));
-    if (out.normals) {
-        wide_vec3 n = skin_load(rows + SN_VERTEX_NORMAL);
-        /* n.y * (z cross x) + n.z * (x cross y), as one cross product. */
-        wide_vec3 mixed = {wide_nmadd(m.z.x, n.y, wide_mul(m.y.x, n.z)), wide_nmadd(m.z.y, n.y, wide_mul(m.y.y, n.z)),
-                           wide_nmadd(m.z.z, n.y, wide_mul(m.y.z, n.z))};
-        n = skin_normalize(wide_vec3_madd(yz, n.x, wide_vec3_cross(m.x, mixed)), mirrored);
-        skin_store(out.normals, first, lanes, out.stride, 3, n, n.z);
+    n = wide_vec3_madd(yz, n.x, wide_vec3_cross(m.x, mixed));
+    return (wide_vec3){wide_xor(n.x, mirrored), wide_xor(n.y, mirrored), wide_xor(n.z, mirrored)};
+}
+
+/* The next block's data. */
+typedef struct skin_cursor {
+    const sn_vertex_block *block;
+    const uint16_t *joints;
+    sn_lane_row *weights, *vertices;
+    size_t first, row_count;
+    const sn_mat4 *palette;
+    const sn_dual_joint *dual_palette;
+    const uint32_t *order;
+} skin_cursor;
+
+SN_INLINE skin_matrices skin_next_matrices(skin_cursor *at) {
+    sn_vertex_block block = *at->block++;
+    const uint16_t *joints = at->joints;
+    sn_lane_row *weights = at->weights;
+    at->weights += block.weight_rows;
+    if (block.shared) {
+        at->joints += block.weight_rows;
+        return skin_mix_shared(at->palette, joints, weights, block.weight_rows);
     }
-    if (out.tangents) {
-        wide_vec3 t = skin_normalize(skin_combine(m.x, m.y, m.z, skin_load(rows + SN_VERTEX_TANGENT)), wide_splat(0));
-        skin_store(out.tangents, first, lanes, out.stride, 4, t,
-                   wide_xor(wide_load(rows[SN_VERTEX_TANGENT + 3]), mirrored));
+    at->joints += (size_t)block.weight_rows * SN_LANES;
+    if (at->dual_palette) return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows);
+    return skin_mix_apart(at->palette, joints, weights, block.weight_rows);
+}
+
+/* Blocks of `lanes` vertices, at most SKIN_RUN. Directions get their length in a loop of their own: at the end of one
+ * long chain of work per block, the square root would leave the processor waiting. */
+enum { SKIN_RUN = 32 };
+
+SN_INLINE void skin_run(skin_cursor *at, sn_vertex_output out, size_t blocks, size_t lanes) {
+    wide_vec3 normals[SKIN_RUN];
+    wide_quat tangents[SKIN_RUN];
+    normals[0] = (wide_vec3){0};
+    tangents[0] = (wide_quat){0};
+    for (size_t i = 0; i < blocks; i++, at->vertices += at->row_count) {
+        skin_places places = {at->first + i * SN_LANES, lanes, at->order};
+        skin_matrices m = skin_next_matrices(at);
+        if (out.positions) {
+            wide_vec3 p = skin_load(at->vertices + SN_VERTEX_POSITION);
+            p = wide_vec3_madd(m.z, p.z, wide_vec3_madd(m.y, p.y, wide_vec3_madd(m.x, p.x, m.origin)));
+            skin_store(out.positions, places, out.stride, 3, p, p.z);
+        }
+        if (out.normals && out.quick_normals) {
+            wide_vec3 n = skin_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_NORMAL));
+            skin_store(out.normals, places, out.stride, 3, n, n.z);
+        } else if (out.normals) {
+            normals[i] = skin_normal(m, skin_load(at->vertices + SN_VERTEX_NORMAL));
+        }
+        if (out.tangents) {
+            wide_vec3 t = skin_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_TANGENT));
+            wide mirrored = wide_sign_bit(wide_vec3_dot(m.x, wide_vec3_cross(m.y, m.z)));
+            tangents[i] =
+                (wide_quat){t.x, t.y, t.z, wide_xor(wide_load(at->vertices[SN_VERTEX_TANGENT + 3]), mirrored)};
+        }
     }
+    for (size_t i = 0; out.normals && !out.quick_normals && i < blocks; i++) {
+        wide_vec3 n = skin_normalize(normals[i]);
+        skin_store(out.normals, (skin_places){at->first + i * SN_LANES, lanes, at->order}, out.stride, 3, n, n.z);
+    }
+    for (size_t i = 0; out.tangents && i < blocks; i++)
+        skin_store(out.tangents, (skin_places){at->first + i * SN_LANES, lanes, at->order}, out.stride, 4,
+                   skin_normalize(skin_vector_part(tangents[i])), tangents[i].w);
+    at->first += blocks * SN_LANES;
+}
+
+static void skin_any_run(skin_cursor *cursor, const sn_vertex_output *out, size_t blocks, size_t lanes) {
+    skin_cursor at = *cursor;
+    skin_run(&at, *out, blocks, lanes);
+    *cursor = at;
+}
+
+/* The commonest output, with all else known at compile time. */
+SN_INLINE void skin_packed_run(skin_cursor *cursor, const sn_vertex_output *out, size_t blocks, bool quick) {
+    skin_cursor at = *cursor;
+    at.dual_palette = NULL;
+    sn_vertex_output packed = {.positions = out->positions, .normals = out->normals, .quick_normals = quick};
+    skin_run(&at, packed, blocks, SN_LANES);
+    *cursor = at;
 }
 
 void SN_WIDE(sn_skin_kernel)(const sn_deformer *deformer, sn_lane_row *vertices, const sn_mat4 *palette,
                              const sn_vertex_output *out) {
-    const sn_vertex_output output = *out;
-    const sn_dual_joint *dual_palette = deformer->dual_palette;
-    const sn_vertex_block *block = deformer->blocks;
-    const uint16_t *joints = deformer->joints;
-    sn_lane_row *weights = deformer->weights;
-    size_t row_count = deformer->row_count;
+    skin_cursor at = {deformer->blocks,    deformer->joints, deformer->weights,      vertices,       0,
+                      deformer->row_count, palette,          deformer->dual_palette, deformer->order};
     size_t vertex_count = deformer->geometry->vertex_count;
-    for (size_t first = 0; first < vertex_count; first += SN_LANES, block++, vertices += row_count) {
-        size_t count = block->weight_rows;
-        skin_matrices m;
-        if (block->shared) {
-            m = skin_mix_shared(palette, joints, weights, count);
-            joints += count;
-        } else {
-            m = dual_palette ? skin_mix_dual(dual_palette, joints, weights, count)
-                             : skin_mix_apart(palette, joints, weights, count);
-            joints += count * SN_LANES;
-        }
-        weights += count;
-        skin_apply(m, vertices, output, first, vertex_count - first < SN_LANES ? vertex_count - first : SN_LANES);
+    bool packed = out->positions && out->normals && !out->tangents && out->stride == 0 && !at.dual_palette;
+    for (size_t left = vertex_count / SN_LANES; left > 0;) {
+        size_t blocks = left < SKIN_RUN ? left : SKIN_RUN;
+        if (!packed)
+            skin_any_run(&at, out, blocks, SN_LANES);
+        else if (out->quick_normals)
+            skin_packed_run(&at, out, blocks, true);
+        else
+            skin_packed_run(&at, out, blocks, false);
+        left -= blocks;
     }
+    if (vertex_count % SN_LANES) skin_any_run(&at, out, 1, vertex_count % SN_LANES);
 }

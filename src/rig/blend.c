@@ -5,25 +5,20 @@ static bool blend_fits(const sn_pose *pose, const sn_mask *mask, const sn_pose *
     return pose->skeleton == out->skeleton && (!mask || mask->skeleton == out->skeleton);
 }
 
+static bool blend_is_plain(const sn_layer *layer, const sn_pose *out) {
+    return layer->weight > 0 && layer->weight < SN_LARGEST_WEIGHT && !layer->mask &&
+           layer->pose->skeleton == out->skeleton;
+}
+
 void sn_pose_blend(const sn_layer *layers, uint32_t count, sn_pose *out) {
-    const sn_layer *first = NULL;
-    const sn_layer *last = NULL;
-    uint32_t used = 0;
-    for (const sn_layer *layer = layers; count > 0 && layer < layers + count; layer++) {
-        if (!(layer->weight > 0)) continue;
-        if (!blend_fits(layer->pose, layer->mask, out)) return;
-        if (used++ == 0) first = layer;
-        last = layer;
+    if (count == 2 && blend_is_plain(layers, out) && blend_is_plain(layers + 1, out)) {
+        float weight = layers[1].weight / (layers[0].weight + layers[1].weight);
+        SN_WIDE_PICK(out->simd, sn_mix_kernel)(layers[0].pose, layers[1].pose, weight, NULL, out);
+        return;
     }
-    if (used == 0 || used > 2 || first->mask || last->mask) {
-        SN_WIDE_PICK(out->simd, sn_blend_kernel)(layers, count, out);
-    } else if (used == 1) {
-        sn_pose_copy(first->pose, out);
-    } else {
-        float a = clamp(first->weight, 0, SN_LARGEST_WEIGHT);
-        float b = clamp(last->weight, 0, SN_LARGEST_WEIGHT);
-        SN_WIDE_PICK(out->simd, sn_mix_kernel)(first->pose, last->pose, b / (a + b), NULL, out);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        if (layers[i].weight > 0 && !blend_fits(layers[i].pose, layers[i].mask, out)) return;
+    SN_WIDE_PICK(out->simd, sn_blend_kernel)(layers, count, out);
 }
 
 void sn_pose_mix(const sn_pose *a, const sn_pose *b, float weight, const sn_mask *mask, sn_pose *out) {

@@ -34,7 +34,7 @@ void SN_WIDE(sn_clear_kernel)(sn_pose *pose) {
     for (size_t g = 0; g < pose->morph_group_count; g++) blend_store_morphs(pose, g, zero);
 }
 
-void SN_WIDE(sn_mix_kernel)(const sn_pose *a, const sn_pose *b, float weight, const sn_mask *mask, sn_pose *out) {
+SN_INLINE void blend_mix(const sn_pose *a, const sn_pose *b, float weight, const sn_mask *mask, sn_pose *out) {
     wide overall = wide_splat(weight);
     wide one = wide_splat(1);
     const sn_pose_group *from = sn_pose_groups(a);
@@ -53,6 +53,13 @@ void SN_WIDE(sn_mix_kernel)(const sn_pose *a, const sn_pose *b, float weight, co
     for (size_t g = 0; g < out->morph_group_count; g++)
         blend_store_morphs(
             out, g, wide_lerp(blend_load_morphs(a, g), blend_load_morphs(b, g), blend_morph_weights(overall, mask, g)));
+}
+
+void SN_WIDE(sn_mix_kernel)(const sn_pose *a, const sn_pose *b, float weight, const sn_mask *mask, sn_pose *out) {
+    if (mask)
+        blend_mix(a, b, weight, mask, out);
+    else
+        blend_mix(a, b, weight, NULL, out);
 }
 
 SN_INLINE wide blend_layer_weight(const sn_layer *layer) {

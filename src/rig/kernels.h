@@ -15,7 +15,6 @@ SN_WIDE_DECLARE(void, sn_add_kernel,
                 (const sn_pose *base, const sn_pose *delta, float weight, const sn_mask *mask, sn_pose *out));
 SN_WIDE_DECLARE(void, sn_subtract_kernel, (const sn_pose *pose, const sn_pose *base, sn_pose *out));
 
-/* `object` may be NULL. */
 SN_WIDE_DECLARE(void, sn_matrices_kernel, (const sn_pose *pose, const sn_mat4 *object, sn_mat4 *matrices));
 
 #endif

@@ -2,7 +2,8 @@
 #include "rig/kernels.h"
 
 void sn_pose_to_world(const sn_pose *pose, const sn_mat4 *object_to_world, sn_mat4 *matrices) {
-    SN_WIDE_PICK(pose->simd, sn_matrices_kernel)(pose, object_to_world, matrices);
+    SN_WIDE_PICK(pose->simd, sn_matrices_kernel)
+    (pose, object_to_world ? object_to_world : &sn_identity_matrix, matrices);
 }
 
 void sn_pose_to_matrices(const sn_pose *pose, sn_mat4 *matrices) { sn_pose_to_world(pose, NULL, matrices); }

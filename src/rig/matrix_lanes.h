@@ -18,6 +18,7 @@ SN_INLINE void wide_matrix_store(sn_mat4 *to, wide_matrix a) {
     wide_store(to->m + 8, a.zw);
 }
 
+/* The last row of `b` is not read. */
 SN_INLINE wide_matrix wide_matrix_mul(const sn_mat4 *a, wide_matrix b) {
     wide x = wide_load_twice(a->m);
     wide y = wide_load_twice(a->m + 4);

@@ -17,4 +17,11 @@ SN_INLINE void group_set_rotation(sn_pose_group *group, wide_quat q) {
 }
 SN_INLINE void group_set_scale(sn_pose_group *group, wide_vec3 v) { wide_vec3_store(group->rows + SN_ROW_SCALE, v); }
 
+/* The first three columns of each lane's local matrix. */
+SN_INLINE void group_axes(const sn_pose_group *group, wide_vec3 axes[3]) {
+    wide_quat_axes(group_rotation(group), axes);
+    SN_UNROLL
+    for (size_t i = 0; i < 3; i++) axes[i] = wide_vec3_scale(axes[i], wide_load(group->rows[SN_ROW_SCALE + i]));
+}
+
 #endif

@@ -14,9 +14,10 @@ typedef struct sample_mesh {
     uint16_t joints[VERTICES * MOST_INFLUENCES], skin_joints[JOINTS];
 } sample_mesh;
 
-/* Some stretches of vertices share a few joints and others do not, so that every form of block occurs. */
+/* Some stretches of vertices share a few joints and others do not, so that every form of block occurs. With one
+ * influence none do, so that the vertices are reordered. */
 static void weigh_vertex(sample_mesh *mesh, uint64_t *seed, size_t vertex, size_t influences) {
-    uint32_t reach = vertex / 24 % 2 ? JOINTS : 2;
+    uint32_t reach = vertex / 24 % 2 || influences == 1 ? JOINTS : 2;
     size_t used = 1 + random_below(seed, (uint32_t)influences);
     float total = (float)(used * (used + 1)) / 2;
     for (size_t i = 0; i < used; i++) {
@@ -122,9 +123,13 @@ static void assert_direction(const float *got, sn_dvec3 wanted, double tolerance
     assert_vec3_near(vec3_load(got), dvec3_narrow(dvec3_normalize_or(wanted, wanted)), tolerance);
 }
 
-static void check_vertex(const sample_mesh *mesh, size_t vertex, const float *got, sn_box box) {
+static sn_dmat4 reference_vertex_matrix(const sample_mesh *mesh, size_t vertex) {
     bool dual = mesh->skin.skinning == SN_SKINNING_DUAL_QUATERNION && mesh->geometry.influence_count;
-    sn_dmat4 matrix = dual ? reference_dual(mesh, vertex) : reference_linear(mesh, vertex);
+    return dual ? reference_dual(mesh, vertex) : reference_linear(mesh, vertex);
+}
+
+static void check_vertex(const sample_mesh *mesh, size_t vertex, const float *got, sn_box box) {
+    sn_dmat4 matrix = reference_vertex_matrix(mesh, vertex);
     assert_vec3_near(vec3_load(got), dvec3_narrow(dmat4_point(&matrix, reference_morphed(mesh, vertex, 0))), 1e-5);
     assert_true(got[0] >= box.min.x && got[1] >= box.min.y && got[2] >= box.min.z);
     assert_true(got[0] <= box.max.x && got[1] <= box.max.y && got[2] <= box.max.z);
@@ -149,7 +154,7 @@ static void check_deformer(const sample_mesh *mesh, sn_simd simd) {
     float *positions = sn_alloc(NULL, VERTICES, 3 * sizeof(float), NULL);
     float *normals = sn_alloc(NULL, VERTICES, 3 * sizeof(float), NULL);
     sn_deform(deformer, mesh->palette, mesh->morph_weights,
-              &(sn_vertex_output){laced, laced + 3, laced + 6, STRIDE * sizeof(float)});
+              &(sn_vertex_output){laced, laced + 3, laced + 6, STRIDE * sizeof(float), false});
     sn_deform(deformer, mesh->palette, mesh->morph_weights,
               &(sn_vertex_output){.positions = positions, .normals = normals});
     sn_box box = sn_bounds_box(bounds, mesh->palette, mesh->morph_weights);
@@ -160,6 +165,13 @@ static void check_deformer(const sample_mesh *mesh, sn_simd simd) {
         memcpy(got, positions + 3 * vertex, 3 * sizeof(float));
         memcpy(got + 3, normals + 3 * vertex, 3 * sizeof(float));
         check_vertex(mesh, vertex, got, box);
+    }
+    sn_deform(deformer, mesh->palette, mesh->morph_weights,
+              &(sn_vertex_output){.positions = positions, .normals = normals, .quick_normals = true});
+    for (size_t vertex = 0; vertex < VERTICES; vertex++) {
+        sn_dmat4 matrix = reference_vertex_matrix(mesh, vertex);
+        assert_vec3_near(vec3_load(normals + 3 * vertex),
+                         dvec3_narrow(dmat4_direction(&matrix, reference_morphed(mesh, vertex, 1))), 1e-5);
     }
     sn_free(laced);
     sn_free(positions);

@@ -26,6 +26,16 @@ SN_INLINE void wide_transpose(wide a, wide b, wide c, wide d, wide out[4]) {
     out[3] = wide_shuffle(ab_high, cd_high, 2, 3, 2, 3);
 }
 
+/* The same for three rows, which is quicker. The last float of each quad means nothing. */
+SN_INLINE void wide_transpose3(wide_vec3 v, wide out[4]) {
+    wide low = wide_zip_low(v.x, v.y);
+    wide high = wide_zip_high(v.x, v.y);
+    out[0] = wide_shuffle(low, v.z, 0, 1, 0, 0);
+    out[1] = wide_shuffle(low, v.z, 2, 3, 1, 1);
+    out[2] = wide_shuffle(high, v.z, 0, 1, 2, 2);
+    out[3] = wide_shuffle(high, v.z, 2, 3, 3, 3);
+}
+
 SN_INLINE wide_vec3 wide_vec3_load(const float (*rows)[SN_LANES]) {
     return (wide_vec3){wide_load(rows[0]), wide_load(rows[1]), wide_load(rows[2])};
 }
