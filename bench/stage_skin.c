@@ -1,5 +1,6 @@
 /* Skinning positions and normals on the CPU. */
 #include "playing.h"
+#include "plugin/plugin.h"
 
 #include <string.h>
 
@@ -27,6 +28,38 @@ static void run_skin(void *user, size_t count) {
     const skinning *state = user;
     while (count--)
         state->entry->api->skin(state->entry->rig, state->mesh, state->palette, state->positions, state->normals, NULL);
+}
+
+typedef struct exact_skinning {
+    sn_geometry geometry;
+    sn_deformer *deformer;
+    const skinning *buffers;
+} exact_skinning;
+
+static void run_exact(void *user, size_t count) {
+    const exact_skinning *state = user;
+    sn_vertex_output out = {.positions = state->buffers->positions, .normals = state->buffers->normals};
+    while (count--) sn_deform(state->deformer, state->buffers->palette, NULL, &out);
+}
+
+static void destroy_deformer(void *deformer) { sn_deformer_destroy(deformer); }
+
+/* Turns Sinew's runner into one whose normals have length 1 and are right under any scale. */
+static void use_exact_normals(mesh_arrays arrays, bench_runner *runner) {
+    exact_skinning *state = bench_alloc(1, sizeof *state);
+    state->buffers = runner->state;
+    state->geometry = (sn_geometry){.vertex_count = arrays.count,
+                                    .positions = arrays.positions,
+                                    .normals = arrays.normals,
+                                    .influence_count = INFLUENCES,
+                                    .joints = arrays.joints,
+                                    .weights = arrays.weights};
+    sn_deformer_desc desc = {.geometry = &state->geometry,
+                             .skin = &((const plugin_rig *)state->buffers->entry->rig)->skin};
+    sn_error error;
+    state->deformer = bench_defer(destroy_deformer, sn_deformer_create(&desc, &error));
+    bench_require(state->deformer, &error);
+    *runner = (bench_runner){.run = run_exact, .state = state};
 }
 
 static double start_skinning(const bench_entry *entry, mesh_arrays arrays, bench_runner *runner) {
@@ -66,7 +99,7 @@ static void append_geometry(mesh_arrays *arrays, const bench_subject *subject, c
     }
 }
 
-static double prepare_real(const bench_entry *entry, bench_runner *runner) {
+static mesh_arrays real_arrays(const bench_entry *entry) {
     const sn_model *model = &entry->subject->scene->model;
     size_t vertices = 0;
     for (uint32_t i = 0; i < model->mesh_count; i++)
@@ -77,7 +110,18 @@ static double prepare_real(const bench_entry *entry, bench_runner *runner) {
         if (mesh->skin != SN_NONE)
             append_geometry(&arrays, entry->subject, &model->geometries[mesh->geometry], &model->skins[mesh->skin]);
     }
-    return start_skinning(entry, arrays, runner);
+    return arrays;
+}
+
+static double prepare_real(const bench_entry *entry, bench_runner *runner) {
+    return start_skinning(entry, real_arrays(entry), runner);
+}
+
+static double prepare_exact(const bench_entry *entry, bench_runner *runner) {
+    mesh_arrays arrays = real_arrays(entry);
+    double vertices = start_skinning(entry, arrays, runner);
+    if (vertices > 0 && bench_is_sinew(entry)) use_exact_normals(arrays, runner);
+    return vertices;
 }
 
 static double prepare_random(const bench_entry *entry, bench_runner *runner) {
@@ -94,5 +138,7 @@ static double prepare_random(const bench_entry *entry, bench_runner *runner) {
 
 void stage_skin(bench *b) {
     bench_compare(b, &(bench_table){"Skinning the file's meshes (ns a vertex)", .prepare = prepare_real});
+    bench_compare(b,
+                  &(bench_table){"The same; Sinew with exact, unit normals (ns a vertex)", .prepare = prepare_exact});
     bench_compare(b, &(bench_table){"Skinning with four random joints (ns a vertex)", .prepare = prepare_random});
 }

@@ -1,9 +1,8 @@
 /* The meshes that a character wears. */
 #include "character/character.h"
 
+#include "base/algebra.h"
 #include "rig/rig.h"
-
-static const sn_mat4 parts_identity = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
 
 typedef struct parts_rigid_skin {
     sn_skin skin;
@@ -57,7 +56,7 @@ bool sn_character_dress(sn_character *character, sn_error *error) {
         }
         parts_rigid_skin *rigid = sn_arena_alloc(&character->arena, 1, sizeof *rigid, error);
         if (!rigid) return false;
-        *rigid = (parts_rigid_skin){{part->name, 1, &rigid->joint, &parts_identity, SN_SKINNING_LINEAR},
+        *rigid = (parts_rigid_skin){{part->name, 1, &rigid->joint, &sn_identity_matrix, SN_SKINNING_LINEAR},
                                     (uint16_t)mesh->node};
         part->skin = &rigid->skin;
         part->palette = &character->matrices[mesh->node];

@@ -85,7 +85,7 @@ bool sn_skin_check_fit(const sn_skin *skin, uint32_t joints_needed, sn_error *er
                    (unsigned)joints_needed - 1, (unsigned)skin->joint_count);
 }
 
-static bool model_check_skin(const sn_skin *skin, uint32_t node_count, sn_error *error) {
+bool sn_skin_check(const sn_skin *skin, uint32_t node_count, sn_error *error) {
     if (skin->joint_count == 0 || skin->joint_count > SN_MAX_NODES || !skin->joints ||
         (unsigned)skin->skinning > SN_SKINNING_DUAL_QUATERNION)
         return SN_FAIL(error, SN_ERROR_INVALID, "it needs 1 to %d joints and a known way of skinning", SN_MAX_NODES);
@@ -132,7 +132,7 @@ static bool model_check_meshes(const sn_model *model, uint32_t *joints_needed, s
 
 bool sn_model_check(const sn_model *model, const sn_allocator *allocator, sn_error *error) {
     for (uint32_t i = 0; i < model->skin_count; i++)
-        if (!model_check_skin(&model->skins[i], model->node_count, error))
+        if (!sn_skin_check(&model->skins[i], model->node_count, error))
             return SN_FAIL_AT(error, "skin %u", (unsigned)i);
     for (uint32_t i = 0; i < model->material_count; i++) {
         const sn_material *material = &model->materials[i];

@@ -9,6 +9,8 @@ bool sn_model_check(const sn_model *model, const sn_allocator *allocator, sn_err
 /* Also gives how many joints a skin needs to drive it. */
 bool sn_geometry_check(const sn_geometry *geometry, uint32_t *joints_needed, sn_error *error);
 
+bool sn_skin_check(const sn_skin *skin, uint32_t node_count, sn_error *error);
+
 /* Whether a skin has the joints that a geometry needs. */
 bool sn_skin_check_fit(const sn_skin *skin, uint32_t joints_needed, sn_error *error);
 
