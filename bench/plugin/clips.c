@@ -1,9 +1,12 @@
 #include "plugin.h"
 
+#include "sinew/compress.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-static sn_clip *exact_clip(const sn_skeleton *skeleton, const contender_take *take) {
+static void *clip_build(void *rig, const contender_take *take, float precision, float shell, const char *options) {
+    (void)options;
     size_t track_count = (size_t)take->joint_count * 3;
     size_t frame_floats = (size_t)take->joint_count * CONTENDER_TRANSFORM_FLOATS;
     sn_track *tracks = calloc(track_count, sizeof *tracks);
@@ -24,24 +27,23 @@ static sn_clip *exact_clip(const sn_skeleton *skeleton, const contender_take *ta
                 memcpy(to, from + frame * frame_floats, width * sizeof *to);
             from += width;
         }
-        clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = tracks, .track_count = (uint32_t)track_count}, NULL);
+        clip = sn_clip_compress(((plugin_rig *)rig)->skeleton,
+                                &(sn_clip_desc){.tracks = tracks, .track_count = (uint32_t)track_count},
+                                &(sn_compress_desc){.precision = precision, .shell = shell, .threads = 1}, NULL);
     }
     free(tracks);
     free(values);
     return clip;
 }
 
-static void *clip_build(void *rig, const contender_take *take, float precision, float shell, const char *options) {
-    (void)precision;
-    (void)shell;
-    (void)options;
-    return exact_clip(((plugin_rig *)rig)->skeleton, take);
-}
+static size_t clip_save(void *clip, void *bytes, size_t capacity) { return sn_clip_save(clip, bytes, capacity); }
 
 static void *clip_clone(void *clip) {
-    sn_clip_desc desc = {0};
-    desc.tracks = sn_clip_tracks(clip, &desc.track_count);
-    return sn_clip_create(sn_clip_skeleton(clip), &desc, NULL);
+    size_t size = sn_clip_save(clip, NULL, 0);
+    void *bytes = malloc(size);
+    sn_clip *copy = bytes ? sn_clip_load(sn_clip_skeleton(clip), bytes, sn_clip_save(clip, bytes, size), NULL) : NULL;
+    free(bytes);
+    return copy;
 }
 
 static void clip_free(void *clip) { sn_clip_destroy(clip); }
@@ -62,6 +64,7 @@ void plugin_offer_clips(contender_api *api) {
     api->clip_clone = clip_clone;
     api->clip_free = clip_free;
     api->clip_bytes = clip_bytes;
+    api->clip_save = clip_save;
     api->context_create = context_create;
     api->context_free = context_free;
     api->sample = sample;

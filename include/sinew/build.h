@@ -8,17 +8,17 @@
 extern "C" {
 #endif
 
-/* `done` runs from 0 to 1. Calls never overlap, but may come from any thread. */
-typedef void sn_progress_fn(void *user, double done);
-
 typedef struct sn_build_desc {
     bool exact;       /* keeps every clip's keys instead of compressing them */
-    double precision; /* metres of error allowed; 0 is 0.1 mm */
-    double shell;     /* metres from each node at which error is measured; 0 is 3 cm */
+    double precision; /* metres of error allowed; 0 is the scene's, or else 0.1 mm */
+    double shell;     /* metres from each node at which error is measured; 0 is the scene's, or else 3 cm */
     uint32_t threads; /* 0 uses all cores; the bytes do not depend on it */
     sn_progress_fn *progress;
     void *user;
 } sn_build_desc;
+
+/* The scene's units in a metre: 1, unless it is unitless, when its skeleton at rest is taken to be 1.8 m across. */
+double sn_scene_unit(const sn_scene *scene, const sn_skeleton *skeleton);
 
 /* Fills `pack` with a pack file's bytes, for sn_pack_open or sn_write_file. Free them with sn_bytes_free. */
 bool sn_build(const sn_scene *scene, const sn_build_desc *desc, sn_bytes *pack, sn_error *error);

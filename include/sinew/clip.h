@@ -77,9 +77,20 @@ sn_clip *sn_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *desc, s
 /* For any clip that a function returned without `const`. */
 void sn_clip_destroy(sn_clip *clip);
 
+/* Gives the size of a clip that was created, compressed or loaded, as bytes of its own, and writes them if they fit.
+ * For any other clip it gives 0. */
+size_t sn_clip_save(const sn_clip *clip, void *bytes, size_t capacity);
+
+/* Copies a saved clip. Safe on untrusted bytes. The skeleton must have the rest pose that it was saved with. */
+sn_clip *sn_clip_load(const sn_skeleton *skeleton, const void *bytes, size_t size, sn_error *error);
+
 /* Writes the tracks that the clip has and leaves the others alone. Time is clamped to the clip, and NaN is 0.
  * Threads may share `clip`, but not `pose`. A pose of another skeleton is left untouched: bind the clip first. */
 void sn_clip_sample(const sn_clip *clip, double seconds, sn_pose *pose);
+
+/* The same for one node's `channels`, a set in which SN_MORPHS means the node's morphs. It costs far less than a pose.
+ * To play any other part of a clip, see sn_clip_bind. */
+void sn_clip_sample_node(const sn_clip *clip, double seconds, int32_t node, unsigned channels, sn_pose *pose);
 
 const char *sn_clip_name(const sn_clip *clip);
 double sn_clip_duration(const sn_clip *clip);
@@ -95,6 +106,15 @@ void sn_clip_coverage(const sn_clip *clip, uint8_t *node_channels, bool *morphs)
 
 /* All that the clip costs in memory when fully resident. */
 size_t sn_clip_size(const sn_clip *clip);
+
+/* The largest error that was measured at a key of the source when the clip was compressed. */
+typedef struct sn_accuracy {
+    double error; /* in the skeleton's units; 0 for exact keys */
+    double time;
+    int32_t node; /* SN_NONE if there is no error */
+} sn_accuracy;
+
+sn_accuracy sn_clip_accuracy(const sn_clip *clip);
 
 /* The time in the clip after playing it for `seconds`, which may be negative. */
 double sn_loop_time(sn_loop loop, double duration, double seconds);

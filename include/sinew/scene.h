@@ -3,6 +3,7 @@
 #ifndef SINEW_SCENE_H
 #define SINEW_SCENE_H
 
+#include "compress.h"
 #include "pack.h"
 
 #ifdef __cplusplus
@@ -29,6 +30,10 @@ typedef struct sn_scene {
     sn_graph_desc *graphs; /* their nodes name clips or timelines */
     uint32_t graph_count;
     bool unitless; /* lengths are in a unit that the source does not name, as in BVH */
+
+    double precision, shell; /* what its clips are to be compressed with, as in sn_compress_desc */
+    const sn_node_precision *node_precisions;
+    uint32_t node_precision_count;
 
     const char **warnings; /* what was skipped or looks wrong */
     uint32_t warning_count;

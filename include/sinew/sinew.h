@@ -24,6 +24,7 @@
 #include "shader.h"
 #include "skeleton.h"
 #include "spring.h"
+#include "stream.h"
 #include "timeline.h"
 
 #endif

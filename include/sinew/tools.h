@@ -5,6 +5,7 @@
 #include "assemble.h"
 #include "bend.h"
 #include "build.h"
+#include "compress.h"
 #include "export.h"
 #include "import.h"
 #include "scene.h"

@@ -18,6 +18,7 @@ static int build(const cli_args *args, const sn_scene *scene, sn_build_desc desc
     int status = pack ? CLI_DONE : cli_fail_in_file(args, &error);
     if (status == CLI_DONE) status = cli_write_depfile(args, scene);
     if (status == CLI_DONE && !sn_write_file(output, bytes.data, bytes.size, &error)) status = cli_fail(&error);
+    if (status == CLI_DONE) cli_report_clips(scene, &desc, pack);
     if (status == CLI_DONE) printf("Wrote %s: %zu bytes\n", output, bytes.size);
     sn_pack_close(pack);
     sn_bytes_free(&bytes);
@@ -27,7 +28,8 @@ static int build(const cli_args *args, const sn_scene *scene, sn_build_desc desc
 static int run(const cli_args *args) {
     if (!cli_has(args, "-o")) return cli_usage(args, "-o OUT.sinew is missing");
     sn_build_desc desc = {.exact = cli_has(args, "--exact")};
-    if (!cli_length(args, "--precision", &desc.precision) || !cli_length(args, "--shell", &desc.shell))
+    if (!cli_length(args, "--precision", &desc.precision) || !cli_length(args, "--shell", &desc.shell) ||
+        !cli_whole(args, "--threads", 1, &desc.threads))
         return CLI_BAD_USAGE;
     sn_scene *scene;
     int status = cli_import(args, &scene);
@@ -40,6 +42,7 @@ static const cli_option options[] = {
     {"-o", "OUT.sinew", "The pack to write."},
     {"--precision", "LENGTH", "The largest error allowed; 0.1mm by default."},
     {"--shell", "LENGTH", "How far from each node error is measured; 3cm by default."},
+    {"--threads", "COUNT", "How many threads compress; one for each core by default."},
     {"--exact", NULL, "Keeps the source's keys instead of compressing them."},
     {"--depfile", "OUT.d", "Also writes the files that were read, as a rule for Make or Ninja."},
     {0},

@@ -11,4 +11,7 @@ extern const cli_command cli_render_command;
 extern const cli_command cli_view_command;
 extern const cli_command cli_shader_command;
 
+/* Prints the size and error of each clip that was built. */
+void cli_report_clips(const sn_scene *scene, const sn_build_desc *desc, const sn_pack *pack);
+
 #endif

@@ -53,9 +53,13 @@ static void describe_clips(json_t *report, const sn_pack *pack) {
     json_t *list = add_list(report, "clips");
     for (uint32_t i = 0; i < sn_pack_clip_count(pack); i++) {
         const sn_clip *clip = sn_pack_clips(pack)[i];
-        json_array_append_new(list, json_pack("{so sf sI sf ss sb}", "name", cli_json_text(sn_clip_name(clip)),
+        sn_accuracy accuracy = sn_clip_accuracy(clip);
+        json_t *node =
+            accuracy.node == SN_NONE ? json_null() : cli_json_text(sn_pack_model(pack)->nodes[accuracy.node].name);
+        json_array_append_new(list, json_pack("{so sf sI sf so sf ss sb}", "name", cli_json_text(sn_clip_name(clip)),
                                               "duration", sn_clip_duration(clip), "bytes",
-                                              (json_int_t)sn_clip_size(clip), "max_error", 0.0, "loop",
+                                              (json_int_t)sn_clip_size(clip), "max_error", accuracy.error,
+                                              "max_error_node", node, "max_error_time", accuracy.time, "loop",
                                               loop_names[sn_clip_loop(clip)], "additive", sn_clip_is_additive(clip)));
     }
 }

@@ -55,7 +55,7 @@ int cli_open_with_scene(const cli_args *args, sn_pack **pack, sn_scene **scene) 
     sn_error error;
     if (cli_has_ending(args->file, ".sinew") && !cli_has(args, "--scale")) {
         if (refuse_overwriting(args, args->file) != CLI_DONE) return CLI_BAD_USAGE;
-        *pack = sn_pack_load(args->file, NULL, &error);
+        *pack = sn_pack_stream_file(args->file, 0, NULL, &error);
         return *pack ? CLI_DONE : cli_fail(&error);
     }
     int status = cli_import(args, scene);

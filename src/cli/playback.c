@@ -69,7 +69,7 @@ void cli_playback_close(cli_playback *playback) {
     *playback = (cli_playback){0};
 }
 
-int cli_playback_seek(cli_playback *playback, double seconds) {
+static int seek(cli_playback *playback, double seconds) {
     if (playback->graph) return cli_script_seek(playback->script, seconds, playback->character);
     sn_player *player = sn_character_player(playback->character);
     sn_player_play(player, playback->clip, 0);
@@ -77,6 +77,12 @@ int cli_playback_seek(cli_playback *playback, double seconds) {
     sn_player_seek(player, seconds);
     sn_character_update(playback->character, 0);
     return CLI_DONE;
+}
+
+int cli_playback_seek(cli_playback *playback, double seconds) {
+    int status = seek(playback, seconds);
+    sn_error error;
+    return status != CLI_DONE || sn_pack_reads_succeeded(playback->pack, &error) ? status : cli_fail(&error);
 }
 
 int cli_playback_times(const cli_args *args, const cli_playback *playback, double **times, size_t *count) {

@@ -116,10 +116,11 @@ bool sn_binding_apply(const sn_binding *binding, sn_clip_desc *clip, sn_arena *a
     return true;
 }
 
-/* Storage that cannot bind itself is sampled on its own skeleton, and the values are carried across. */
+/* Storage that cannot select is sampled on its own skeleton, and the values are carried across. */
 typedef struct bind_relay {
     const sn_clip *source;
     sn_binding binding;
+    sn_selection selection;
     sn_arena arena;
 } bind_relay;
 
@@ -130,7 +131,7 @@ static void bind_copy_rows(const sn_pose *from, uint32_t from_node, sn_pose *to,
     for (size_t i = 0; i < count; i++) out[i * SN_LANES] = in[i * SN_LANES];
 }
 
-static void bind_relay_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
+static void bind_relay_copy(const sn_clip *clip, double seconds, sn_pose *pose) {
     const bind_relay *relay = clip->data;
     const sn_binding *binding = &relay->binding;
     sn_scratch stack;
@@ -146,6 +147,14 @@ static void bind_relay_sample(const sn_clip *clip, double seconds, sn_pose *pose
     }
     for (uint32_t i = 0; i < own->morph_count; i++)
         if (binding->morphs[i] != SN_NONE) sn_pose_weights(pose)[binding->morphs[i]] = sn_pose_weights(own)[i];
+}
+
+static void bind_relay_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
+    const bind_relay *relay = clip->data;
+    if (relay->source->kind->select)
+        relay->source->kind->select(relay->source, seconds, &relay->selection, pose);
+    else
+        bind_relay_copy(clip, seconds, pose);
 }
 
 static void bind_relay_coverage(const sn_clip *clip, uint8_t *node_channels, bool *morphs) {
@@ -171,12 +180,13 @@ static bool bind_by_relay(const sn_clip *clip, const sn_binding *binding, sn_are
                                       .rate = bind_relay_rate,
                                       .size = bind_relay_size,
                                       .release = bind_relay_release};
-    if (sn_pose_size(clip->skeleton) > SN_SCRATCH_BYTES)
+    if (!clip->kind->select && sn_pose_size(clip->skeleton) > SN_SCRATCH_BYTES)
         return SN_FAIL(error, SN_ERROR_LIMIT,
                        "clip '%.200s' is computed on a skeleton too large to bind; bake it first", clip->name);
     bind_relay *relay = sn_arena_alloc(arena, 1, sizeof *relay, error);
-    if (!relay) return false;
-    *relay = (bind_relay){clip, *binding, *arena};
+    sn_selection selection;
+    if (!relay || !sn_binding_select(binding, arena, &selection, error)) return false;
+    *relay = (bind_relay){clip, *binding, selection, *arena};
     *arena = (sn_arena){0};
     bound->kind = &kind;
     bound->data = relay;

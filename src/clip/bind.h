@@ -22,6 +22,9 @@ bool sn_binding_create(const sn_clip *clip, const sn_skeleton *skeleton, const s
 /* Keeps the tracks that the binding keeps, with their new targets. */
 bool sn_binding_apply(const sn_binding *binding, sn_clip_desc *clip, sn_arena *arena, sn_error *error);
 
+/* The binding, for a kind's `select`. */
+bool sn_binding_select(const sn_binding *binding, sn_arena *arena, sn_selection *selection, sn_error *error);
+
 bool sn_clip_settings_apply(const sn_clip_settings *settings, const sn_skeleton *skeleton, sn_clip_desc *clip,
                             sn_arena *arena, sn_error *error);
 

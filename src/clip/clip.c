@@ -103,7 +103,8 @@ static void clip_take_contents(sn_clip *clip) {
     clip->events = events;
 }
 
-sn_clip *sn_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *desc, sn_error *error) {
+sn_clip *sn_clip_create_with_data(const sn_skeleton *skeleton, const sn_clip_desc *desc, size_t size, void **data,
+                                  sn_error *error) {
     const sn_clip_desc empty = {0};
     if (!desc) desc = &empty;
     sn_clip given = {.skeleton = skeleton,
@@ -116,8 +117,9 @@ sn_clip *sn_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *desc, s
                      .additive = desc->additive};
     if (!sn_clip_validate(&given, error)) return NULL;
     given.event_count = desc->event_count;
-    sn_clip *clip = sn_alloc(sn_skeleton_allocator(skeleton), 1, clip_block_size(&given), error);
+    sn_clip *clip = sn_alloc(sn_skeleton_allocator(skeleton), 1, clip_block_size(&given) + size, error);
     if (!clip) return NULL;
+    *data = (uint8_t *)clip + clip_block_size(&given);
     *clip = given;
     clip_take_contents(clip);
 
@@ -126,6 +128,11 @@ sn_clip *sn_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *desc, s
     if (sn_clip_validate(&events_only, error)) return clip;
     sn_free(clip);
     return NULL;
+}
+
+sn_clip *sn_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *desc, sn_error *error) {
+    void *data;
+    return sn_clip_create_with_data(skeleton, desc, 0, &data, error);
 }
 
 void sn_clip_destroy(sn_clip *clip) {
@@ -167,6 +174,10 @@ void sn_clip_coverage(const sn_clip *clip, uint8_t *node_channels, bool *morphs)
 
 size_t sn_clip_size(const sn_clip *clip) {
     return clip_block_size(clip) + (clip->kind && clip->kind->size ? clip->kind->size(clip) : 0);
+}
+
+sn_accuracy sn_clip_accuracy(const sn_clip *clip) {
+    return clip->kind && clip->kind->accuracy ? clip->kind->accuracy(clip) : (sn_accuracy){.node = SN_NONE};
 }
 
 int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(const void *clips, uint32_t index),

@@ -4,10 +4,25 @@
 
 #include "sinew/clip.h"
 
+/* Eight of a clip's nodes, or after the last of those eight of its morphs. */
+typedef struct sn_selected_group {
+    uint8_t lanes[3];      /* those whose position, rotation and scale are written; of morphs, the first */
+    int32_t aligned_group; /* the pose's group that takes the nodes lane for lane, or SN_NONE */
+    uint16_t targets[8];   /* otherwise the pose's node or morph for each lane */
+} sn_selected_group;
+
+/* Some of a clip's values, and where they go in a pose of any skeleton. */
+typedef struct sn_selection {
+    uint32_t first_group, end_group;
+    const sn_selected_group *groups; /* from the first */
+} sn_selection;
+
 /* Any hook may be NULL. Hooks deal with the storage alone: callers handle the clip's `tracks` and `events`. */
 typedef struct sn_clip_kind {
     /* `seconds` lies within the clip. Runs before the exact tracks are written. */
     void (*sample)(const sn_clip *clip, double seconds, sn_pose *pose);
+    /* The same for a selection. */
+    void (*select)(const sn_clip *clip, double seconds, const sn_selection *selection, sn_pose *pose);
     /* Adds to what is marked already. */
     void (*coverage)(const sn_clip *clip, uint8_t *node_channels, bool *morphs);
     /* Reports events in place of the clip's own. The span lies within the clip. */
@@ -15,6 +30,7 @@ typedef struct sn_clip_kind {
     /* Frames per second at which linear keys follow the storage well. */
     double (*rate)(const sn_clip *clip);
     size_t (*size)(const sn_clip *clip);
+    sn_accuracy (*accuracy)(const sn_clip *clip);
     /* Frees all but the clip's own block. */
     void (*release)(sn_clip *clip);
 } sn_clip_kind;
@@ -32,6 +48,10 @@ struct sn_clip {
     sn_loop loop;
     bool additive;
 };
+
+/* sn_clip_create, with `size` zeroed bytes for a kind's data in the same block. */
+sn_clip *sn_clip_create_with_data(const sn_skeleton *skeleton, const sn_clip_desc *desc, size_t size, void **data,
+                                  sn_error *error);
 
 /* Checks a track's target, times and values. */
 bool sn_track_validate(const sn_track *track, const sn_skeleton *skeleton, sn_error *error);

@@ -1,6 +1,7 @@
 #include "pack/pack.h"
 
 #include "base/checksum.h"
+#include "clip/stream.h"
 #include "deform/model.h"
 
 #include <string.h>
@@ -13,6 +14,8 @@ static void pack_archive(sn_archive *archive, sn_pack *pack) {
     SN_ARCHIVE_LIST(archive, sn_clip, pack->clips, pack->clip_count, sn_archive_clip);
     SN_ARCHIVE_LIST(archive, sn_timeline_desc, pack->timelines, pack->timeline_count, sn_archive_timeline);
     SN_ARCHIVE_LIST(archive, sn_graph_desc, pack->graphs, pack->graph_count, sn_archive_graph);
+    /* The sampler may read a little past a clip's last page. */
+    sn_archive_block(archive, NULL, SN_SPLINE_PADDING, 1);
 }
 
 static uint64_t pack_checksum(const uint8_t *bytes, uint64_t resident_size) {
@@ -31,15 +34,17 @@ bool sn_pack_write(sn_pack *pack, const sn_allocator *allocator, sn_bytes *bytes
     sn_archive archive = {.error = error};
     pack_archive(&archive, pack);
     if (archive.failed) return false;
-    archive.output = sn_alloc(allocator, archive.cursor, 1, error);
+    uint64_t size = archive.cursor + sn_pack_write_pages(pack, NULL);
+    archive.output = sn_alloc(allocator, size < SIZE_MAX ? (size_t)size : SIZE_MAX, 1, error);
     if (!archive.output) return false;
     pack_archive(&archive, pack);
+    sn_pack_write_pages(pack, archive.output + archive.cursor);
 
-    sn_pack_header header = {.version = SN_PACK_VERSION, .resident_size = archive.cursor, .file_size = archive.cursor};
+    sn_pack_header header = {.version = SN_PACK_VERSION, .resident_size = archive.cursor, .file_size = size};
     memcpy(header.magic, pack_magic, sizeof pack_magic);
     memcpy(archive.output, &header, sizeof header);
     sn_pack_seal(archive.output);
-    *bytes = (sn_bytes){archive.output, archive.cursor};
+    *bytes = (sn_bytes){archive.output, (size_t)size};
     return true;
 }
 
@@ -62,7 +67,8 @@ bool sn_pack_read_header(const void *bytes, size_t available, uint64_t file_size
     return true;
 }
 
-static bool pack_link(sn_pack *pack, const sn_pack_desc *desc, sn_error *error) {
+static bool pack_link(sn_pack *pack, const sn_pack_header *header, const sn_pack_source *source,
+                      const sn_pack_desc *desc, sn_error *error) {
     const sn_model *model = &pack->model;
     pack->skeleton = sn_model_skeleton(model, desc->simd, &desc->allocator, error);
     if (!pack->skeleton || !sn_model_check(model, &desc->allocator, error)) return false;
@@ -72,24 +78,28 @@ static bool pack_link(sn_pack *pack, const sn_pack_desc *desc, sn_error *error) 
     for (uint32_t i = 0; i < pack->clip_count; i++) {
         pack->clips[i].skeleton = pack->skeleton;
         pack->clip_list[i] = &pack->clips[i];
-        if (!sn_clip_validate(&pack->clips[i], error)) return false;
+        if (!sn_pack_check_clip(&pack->clips[i], error)) return false;
     }
+    if (!sn_pack_link_pages(pack, header, source, error)) return false;
     return sn_timelines_create(pack->skeleton, pack->timelines, pack->timeline_count, pack->clip_list, pack->clip_count,
                                error);
 }
 
-static bool pack_read(sn_pack *pack, const uint8_t *bytes, size_t size, const sn_pack_desc *desc, sn_error *error) {
+static bool pack_read(sn_pack *pack, const sn_pack_source *source, const sn_pack_desc *desc, sn_error *error) {
+    const uint8_t *bytes = source->bytes;
     sn_pack_header header;
-    if (!sn_pack_read_header(bytes, size, size, &header, error)) return false;
-    if (header.checksum != pack_checksum(bytes, header.resident_size))
+    if (!sn_pack_read_header(bytes, source->size, source->reader ? source->reader->size : source->size, &header, error))
+        return false;
+    if (header.resident_size > source->size || header.checksum != pack_checksum(bytes, header.resident_size))
         return SN_FAIL(error, SN_ERROR_INVALID, "the pack is damaged: its checksum is wrong");
     sn_archive archive = {
         .reading = true, .input = bytes, .size = (size_t)header.resident_size, .arena = &pack->arena, .error = error};
     pack_archive(&archive, pack);
-    return !archive.failed && pack_link(pack, desc, error) && sn_pack_create_graphs(pack, error);
+    return !archive.failed && pack_link(pack, &header, source, desc, error) && sn_pack_create_graphs(pack, error);
 }
 
-static sn_pack *pack_open(const void *bytes, size_t size, void *owned, const sn_pack_desc *desc, sn_error *error) {
+sn_pack *sn_pack_open_source(const sn_pack_source *source, const sn_pack_desc *desc, sn_error *error) {
+    void *owned = source->owned ? (void *)source->bytes : NULL;
     const sn_pack_desc defaults = {0};
     if (!desc) desc = &defaults;
     sn_pack *pack = sn_alloc(&desc->allocator, 1, sizeof *pack, error);
@@ -99,17 +109,18 @@ static sn_pack *pack_open(const void *bytes, size_t size, void *owned, const sn_
     }
     pack->arena.allocator = desc->allocator;
     pack->owned_bytes = owned;
-    if (pack_read(pack, bytes, size, desc, error)) return pack;
+    if (pack_read(pack, source, desc, error)) return pack;
     sn_pack_close(pack);
     return NULL;
 }
 
 sn_pack *sn_pack_open_owned(sn_bytes bytes, const sn_pack_desc *desc, sn_error *error) {
-    return pack_open(bytes.data, bytes.size, bytes.data, desc, error);
+    return sn_pack_open_source(&(sn_pack_source){.bytes = bytes.data, .size = bytes.size, .owned = true}, desc, error);
 }
 
 sn_pack *sn_pack_open(const void *bytes, size_t size, const sn_pack_desc *desc, sn_error *error) {
-    if ((uintptr_t)bytes % 8 == 0) return pack_open(bytes, size, NULL, desc, error);
+    if ((uintptr_t)bytes % 8 == 0)
+        return sn_pack_open_source(&(sn_pack_source){.bytes = bytes, .size = size}, desc, error);
     uint8_t *copy = sn_alloc_raw(desc ? &desc->allocator : NULL, size, 1, error);
     return copy ? sn_pack_open_owned((sn_bytes){memcpy(copy, bytes, size), size}, desc, error) : NULL;
 }
@@ -118,6 +129,7 @@ void sn_pack_close(sn_pack *pack) {
     if (!pack) return;
     sn_pack_destroy_graphs(pack);
     sn_pack_destroy_timelines(pack);
+    sn_page_cache_destroy(pack->cache);
     sn_skeleton_destroy(pack->skeleton);
     sn_arena_free(&pack->arena);
     sn_free(pack->owned_bytes);

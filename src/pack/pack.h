@@ -3,7 +3,7 @@
 
 #include "clip/clip.h"
 #include "pack/archive.h"
-#include "sinew/pack.h"
+#include "sinew/stream.h"
 
 /* The file is this header, the rest of the resident part, and then bytes that may stay on disk. */
 typedef struct sn_pack_header {
@@ -25,6 +25,7 @@ struct sn_pack {
     sn_graph_desc *graphs;
     const sn_graph **graph_list;
     uint32_t graph_count;
+    struct sn_page_cache *cache; /* for the clips whose pages are behind a reader, if there are any */
     sn_arena arena;
     void *owned_bytes; /* from sn_alloc, or NULL if the caller keeps the bytes */
 };
@@ -38,6 +39,27 @@ void sn_pack_seal(void *bytes);
 
 /* As sn_pack_open, but takes over bytes from sn_alloc, also when it fails. */
 sn_pack *sn_pack_open_owned(sn_bytes bytes, const sn_pack_desc *desc, sn_error *error);
+
+/* Where a pack comes from. */
+typedef struct sn_pack_source {
+    const uint8_t *bytes; /* the whole pack, or with a reader its resident part */
+    size_t size;
+    bool owned; /* the bytes are from sn_alloc, and are taken over even on failure */
+    const sn_reader *reader;
+    size_t budget;
+} sn_pack_source;
+
+sn_pack *sn_pack_open_source(const sn_pack_source *source, const sn_pack_desc *desc, sn_error *error);
+bool sn_pack_read(const sn_reader *reader, uint64_t offset, void *bytes, size_t size, sn_error *error);
+
+/* Checks all of a clip that its record holds. */
+bool sn_pack_check_clip(const sn_clip *clip, sn_error *error);
+
+/* Finds the pages that follow the resident part, and checks those that are to be in memory. */
+bool sn_pack_link_pages(sn_pack *pack, const sn_pack_header *header, const sn_pack_source *source, sn_error *error);
+
+/* Gives their size, and writes them to zeroed bytes unless those are NULL. */
+uint64_t sn_pack_write_pages(const sn_pack *pack, uint8_t *bytes);
 
 /* Lays out the model and the clips. It needs no skeleton or clip_list. */
 bool sn_pack_write(sn_pack *pack, const sn_allocator *allocator, sn_bytes *bytes, sn_error *error);

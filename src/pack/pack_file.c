@@ -1,36 +1,54 @@
+/* Opens packs from files and readers, whole or with their long clips left behind. */
+#include "clip/stream.h"
 #include "pack/pack.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
-static bool pack_file_fail(sn_error *error) {
-    return SN_FAIL(error, SN_ERROR_IO, "%s", errno ? strerror(errno) : "the file changed while it was read");
+bool sn_pack_read(const sn_reader *reader, uint64_t offset, void *bytes, size_t size, sn_error *error) {
+    return !size || reader->read(reader->user, offset, bytes, size, true) == SN_READ_DONE ||
+           SN_FAIL(error, SN_ERROR_IO, "%llu bytes at byte %llu could not be read", (unsigned long long)size,
+                   (unsigned long long)offset);
 }
 
-static bool pack_file_read(FILE *file, const sn_allocator *allocator, sn_bytes *bytes, sn_error *error) {
+static sn_pack *pack_from_reader(const sn_reader *reader, bool whole, size_t budget, const sn_pack_desc *desc,
+                                 sn_error *error) {
     uint8_t start[sizeof(sn_pack_header)];
-    errno = 0;
-    size_t available = fread(start, 1, sizeof start, file);
-    long size = ferror(file) || fseek(file, 0, SEEK_END) != 0 ? -1 : ftell(file);
-    if (size < 0 || fseek(file, 0, SEEK_SET) != 0) return pack_file_fail(error);
-
+    size_t available = reader->size < sizeof start ? (size_t)reader->size : sizeof start;
     sn_pack_header header;
-    if (!sn_pack_read_header(start, available, (uint64_t)size, &header, error)) return false;
-    bytes->size = (size_t)header.file_size;
-    bytes->data = sn_alloc_raw(allocator, bytes->size, 1, error);
-    if (!bytes->data) return false;
-    if (fread(bytes->data, 1, bytes->size, file) == bytes->size) return true;
-    sn_bytes_free(bytes);
-    return pack_file_fail(error);
+    if (!sn_pack_read(reader, 0, start, available, error) ||
+        !sn_pack_read_header(start, available, reader->size, &header, error))
+        return NULL;
+    uint64_t wanted = whole ? header.file_size : header.resident_size;
+    size_t size = wanted < SIZE_MAX ? (size_t)wanted : SIZE_MAX;
+    uint8_t *bytes = sn_alloc_raw(desc ? &desc->allocator : NULL, size, 1, error);
+    if (bytes && sn_pack_read(reader, 0, bytes, size, error))
+        return sn_pack_open_source(&(sn_pack_source){bytes, size, true, whole ? NULL : reader, budget}, desc, error);
+    sn_free(bytes);
+    return NULL;
+}
+
+sn_pack *sn_pack_stream(const sn_reader *reader, size_t budget, const sn_pack_desc *desc, sn_error *error) {
+    if (reader && reader->read) return pack_from_reader(reader, false, budget, desc, error);
+    sn_error_set(error, SN_ERROR_INVALID, "streaming needs a reader with a function");
+    return NULL;
+}
+
+static sn_pack *pack_from_file(const char *path, bool whole, size_t budget, const sn_pack_desc *desc, sn_error *error) {
+    sn_reader reader;
+    sn_pack *pack =
+        sn_file_reader_open(path, &reader, error) ? pack_from_reader(&reader, whole, budget, desc, error) : NULL;
+    if (pack && pack->cache && !(pack->cache->path = sn_arena_string(&pack->arena, path, error))) {
+        sn_pack_close(pack);
+        pack = NULL;
+    }
+    /* A cache that has a path owns its file. */
+    if (!pack || !pack->cache) sn_file_reader_close(&reader);
+    if (!pack) sn_error_prefix(error, "%s", path);
+    return pack;
 }
 
 sn_pack *sn_pack_load(const char *path, const sn_pack_desc *desc, sn_error *error) {
-    sn_bytes bytes = {0};
-    FILE *file = fopen(path, "rb");
-    bool read = file ? pack_file_read(file, desc ? &desc->allocator : NULL, &bytes, error) : pack_file_fail(error);
-    if (file) fclose(file);
-    sn_pack *pack = read ? sn_pack_open_owned(bytes, desc, error) : NULL;
-    if (!pack) sn_error_prefix(error, "%s", path);
-    return pack;
+    return pack_from_file(path, true, 0, desc, error);
+}
+
+sn_pack *sn_pack_stream_file(const char *path, size_t budget, const sn_pack_desc *desc, sn_error *error) {
+    return pack_from_file(path, false, budget, desc, error);
 }

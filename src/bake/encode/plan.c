@@ -1,0 +1,240 @@
+/* Sorts a clip's tracks into steady, compressed and exact, and finds the times at which the clip has keys. */
+#include "bake/encode/plan.h"
+
+#include <stdlib.h>
+
+/* Times closer than this, relative to their size, are one time that was rounded in two ways. */
+#define SAME_TIME 2.5e-7
+
+enum { PAGE_LENGTH = 512, PAGE_VALUES = 64 * 1024, PAGE_MEMBERS = 1 << 19 };
+
+typedef enum track_role { TRACK_DROPPED, TRACK_STEADY, TRACK_COMPRESSED, TRACK_EXACT } track_role;
+
+/* The change in one number of a track's value that could use up the whole precision. */
+static float track_tolerance(const sn_plan *plan, const sn_track *track) {
+    if (track->channel == SN_CHANNEL_MORPH) return plan->tolerances->morphs[track->target];
+    const sn_node_tolerance *tolerance = &plan->tolerances->nodes[track->target];
+    const sn_node *node = &plan->skeleton->nodes[track->target];
+    if (track->channel == SN_CHANNEL_POSITION)
+        return tolerance->finest / (node->parent == SN_NONE
+                                        ? 1
+                                        : fmaxf(sn_largest_scale(&plan->skeleton->rest_matrices[node->parent]), 1e-6F));
+    float size = track->channel == SN_CHANNEL_SCALE ? fabsf(node->rest.scale.x) : 0.5F;
+    return size * tolerance->finest / tolerance->rest_lever;
+}
+
+/* How far the values stray from the first, with tangents counted over the whole track. */
+static float track_spread(const sn_track *track) {
+    size_t width = sn_channel_width(track->channel);
+    size_t stride = sn_track_key_width(track);
+    const float *first = track->values + (stride > width ? width : 0);
+    float length = (float)(sn_track_key_time(track, track->key_count - 1) - sn_track_key_time(track, 0));
+    float spread = 0;
+    for (size_t key = 0; key < track->key_count; key++) {
+        const float *value = first + key * stride;
+        float sign = width == 4 && stride == 4 && quat_dot(quat_load(value), quat_load(first)) < 0 ? -1 : 1;
+        for (size_t i = 0; i < width; i++) {
+            float stray = fabsf(sign * value[i] - first[i]);
+            if (stride > width) stray += length * (fabsf((value - width)[i]) + fabsf(value[width + i]));
+            if (stray > spread) spread = stray;
+        }
+    }
+    return spread;
+}
+
+static bool track_jumps(const sn_track *track) {
+    for (size_t key = 1; track->times && key < track->key_count; key++)
+        if (track->times[key] - track->times[key - 1] <= 2 * SAME_TIME * fabsf(track->times[key])) return true;
+    return track->interpolation == SN_STEP;
+}
+
+static track_role first_role(const sn_plan *plan, const sn_track *track) {
+    float spread = track_spread(track);
+    for (size_t i = 0; i < sn_track_key_width(track); i++)
+        if (!(fabsf(track->values[i]) + spread < 1e9F)) return TRACK_EXACT;
+    if (spread == 0) return TRACK_STEADY;
+    /* Rounding noise is no reason to keep steps as keys, or to take times from them. */
+    if (spread < 0.02F * track_tolerance(plan, track)) return TRACK_STEADY;
+    return track_jumps(track) ? TRACK_EXACT : TRACK_COMPRESSED;
+}
+
+static size_t track_group(const sn_plan *plan, const sn_track *track) {
+    return (size_t)track->target / SN_LANES +
+           (track->channel == SN_CHANNEL_MORPH ? sn_group_count(plan->skeleton->node_count) : 0);
+}
+
+static uint8_t *track_lanes(const sn_plan *plan, const sn_track *track) {
+    size_t channel = track->channel == SN_CHANNEL_MORPH   ? 0
+                     : track->channel == SN_CHANNEL_EULER ? SN_CHANNEL_ROTATION
+                                                          : track->channel;
+    return &plan->coverage[track_group(plan, track)][channel];
+}
+
+/* Of two tracks for one value, the later wins. */
+static void choose_first_roles(sn_plan *plan, uint8_t *roles) {
+    for (uint32_t i = plan->clip->track_count; i-- > 0;) {
+        const sn_track *track = &plan->clip->tracks[i];
+        if (!track->key_count) continue;
+        uint8_t lane = (uint8_t)(1 << track->target % SN_LANES);
+        roles[i] = (uint8_t)(*track_lanes(plan, track) & lane ? TRACK_DROPPED : first_role(plan, track));
+        *track_lanes(plan, track) |= lane;
+        plan->exact_size += sn_track_size(track);
+    }
+}
+
+static bool same_times(const sn_track *a, const sn_track *b) {
+    if (!b || a->key_count != b->key_count || !a->times != !b->times) return false;
+    return a->times ? !memcmp(a->times, b->times, a->key_count * sizeof(float)) : a->rate == b->rate;
+}
+
+/* Merges a track's times, clamped to the clip, with rising `keys`. */
+static size_t merge_times(const double *keys, size_t count, const sn_track *track, double duration, double *merged) {
+    size_t size = 0;
+    for (size_t i = 0, key = 0; i < count || key < track->key_count;) {
+        double time = key < track->key_count ? dclamp(sn_track_key_time(track, (uint32_t)key), 0, duration) : INFINITY;
+        if (i < count && keys[i] <= time)
+            time = keys[i++];
+        else
+            key++;
+        if (!size || time - merged[size - 1] > SAME_TIME * time) merged[size++] = time;
+    }
+    return size;
+}
+
+static bool gather_keys(sn_plan *plan, const uint8_t *roles, sn_arena *arena, sn_error *error) {
+    double duration = sn_clip_desc_duration(plan->clip);
+    double *keys = NULL;
+    size_t count = 0;
+    const sn_track *last = NULL;
+    for (uint32_t i = 0; i < plan->clip->track_count; i++) {
+        const sn_track *track = &plan->clip->tracks[i];
+        if (roles[i] < TRACK_COMPRESSED || same_times(track, last)) continue;
+        last = track;
+        double *merged = sn_alloc_raw(&arena->allocator, count + track->key_count, sizeof *merged, error);
+        if (merged) count = merge_times(keys, count, track, duration, merged);
+        sn_free(keys);
+        if (!(keys = merged)) return false;
+    }
+    const double still[2] = {count ? keys[0] : 0, (count ? keys[0] : 0) + 1};
+    plan->key_count = count < 2 ? 2 : count;
+    plan->keys = sn_arena_copy(arena, count < 2 ? still : keys, plan->key_count, sizeof *keys, error);
+    sn_free(keys);
+    return plan->keys != NULL;
+}
+
+/* Exact keys are slower to sample, so they have to be well the smaller. */
+static bool is_sparse(const sn_plan *plan, const sn_track *track) {
+    double frames = (double)plan->key_count;
+    double channels = track->channel == SN_CHANNEL_MORPH ? 1 : 3;
+    return 1.5 * (double)sn_track_size(track) < channels * (0.22 * frames + fmin(4.5 * track->key_count, frames));
+}
+
+static bool sort_tracks(sn_plan *plan, uint8_t *roles, sn_arena *arena, sn_error *error) {
+    uint32_t count = plan->clip->track_count;
+    if (!(plan->steady = sn_arena_alloc(arena, 3 * (size_t)count, sizeof(sn_track), error))) return false;
+    plan->changing = plan->steady + count;
+    plan->exact = plan->changing + count;
+    for (uint32_t i = 0; i < count; i++) {
+        const sn_track *track = &plan->clip->tracks[i];
+        if (roles[i] == TRACK_COMPRESSED && is_sparse(plan, track)) roles[i] = TRACK_EXACT;
+        if (roles[i] == TRACK_STEADY) plan->steady[plan->steady_count++] = *track;
+        if (roles[i] >= TRACK_COMPRESSED) plan->changing[plan->changing_count++] = *track;
+        if (roles[i] == TRACK_COMPRESSED)
+            plan->curved |= track->interpolation != SN_LINEAR || track->channel == SN_CHANNEL_EULER;
+        if (roles[i] == TRACK_EXACT) {
+            plan->exact[plan->exact_count++] = *track;
+            *track_lanes(plan, track) &= (uint8_t) ~(1 << track->target % SN_LANES);
+        }
+    }
+    return true;
+}
+
+static bool list_members(sn_plan *plan, sn_arena *arena, sn_error *error) {
+    const sn_skeleton *skeleton = plan->skeleton;
+    struct {
+        sn_member member;
+        bool needed;
+        int32_t index;
+    } *nodes = sn_alloc(&arena->allocator, skeleton->node_count, sizeof *nodes, error);
+    if (!nodes) return false;
+    for (uint32_t i = 0; i < plan->changing_count; i++)
+        if (plan->changing[i].channel != SN_CHANNEL_MORPH)
+            nodes[plan->changing[i].target].member.changing |= (uint8_t)sn_channel_bit(plan->changing[i].channel);
+    for (uint32_t i = 0; i < skeleton->node_count; i++) {
+        uint32_t node = skeleton->order[i];
+        int32_t parent = skeleton->nodes[node].parent;
+        for (unsigned channel = 0; channel < 3; channel++)
+            nodes[node].member.stored |=
+                (uint8_t)((plan->coverage[node / SN_LANES][channel] >> node % SN_LANES & 1) << channel);
+        nodes[node].needed = nodes[node].member.stored || (parent != SN_NONE && nodes[parent].needed);
+    }
+    uint32_t count = 0;
+    for (uint32_t i = skeleton->node_count; i-- > 0;) {
+        uint32_t node = skeleton->order[i];
+        nodes[node].needed |= plan->morph_count && plan->tolerances->nodes[node].morph_error > 0;
+        if (nodes[node].needed && skeleton->nodes[node].parent != SN_NONE)
+            nodes[skeleton->nodes[node].parent].needed = true;
+        count += nodes[node].needed;
+    }
+    plan->members = sn_arena_alloc(arena, count, sizeof *plan->members, error);
+    for (uint32_t i = 0; plan->members && i < skeleton->node_count; i++) {
+        uint32_t node = skeleton->order[i];
+        int32_t parent = skeleton->nodes[node].parent;
+        if (!nodes[node].needed) continue;
+        nodes[node].index = (int32_t)plan->member_count;
+        nodes[node].member.node = node;
+        nodes[node].member.parent = parent == SN_NONE ? SN_NONE : nodes[parent].index;
+        plan->members[plan->member_count++] = nodes[node].member;
+    }
+    sn_free(nodes);
+    return plan->members != NULL;
+}
+
+static bool list_morphs(sn_plan *plan, sn_arena *arena, sn_error *error) {
+    if (!(plan->morphs = sn_arena_alloc(arena, plan->skeleton->morph_count, sizeof *plan->morphs, error))) return false;
+    uint32_t first = sn_group_count(plan->skeleton->node_count);
+    for (uint32_t i = 0; i < plan->skeleton->morph_count; i++)
+        if (plan->coverage[first + i / SN_LANES][0] >> i % SN_LANES & 1) plan->morphs[plan->morph_count++] = i;
+    return true;
+}
+
+/* Pages are long enough to pay for their headers, and short enough to stream. A clip that nearly fits in one is not
+ * cut, which keeps a loop's last frame the same as its first. */
+static void choose_spans(sn_plan *plan, uint32_t group_count) {
+    for (uint32_t group = 0; group < group_count; group++) {
+        if (!(plan->coverage[group][0] | plan->coverage[group][1] | plan->coverage[group][2])) continue;
+        if (!plan->end_group) plan->first_group = group;
+        plan->end_group = group + 1;
+    }
+    size_t length = PAGE_VALUES / (3 * (size_t)(plan->changing_count - plan->exact_count) + 1);
+    if (length > PAGE_MEMBERS / (plan->member_count + 1)) length = PAGE_MEMBERS / (plan->member_count + 1);
+    length = length < 2 * SN_SPLINE_BLOCK ? SN_SPLINE_BLOCK : length > PAGE_LENGTH ? PAGE_LENGTH : length;
+    plan->page_length = (uint32_t)(length - length % SN_SPLINE_BLOCK) * 2;
+    size_t intervals = plan->key_count - 1;
+    plan->span_count = !plan->end_group                 ? 0
+                       : intervals <= plan->page_length ? 1
+                                                        : (2 * intervals - 1) / plan->page_length + 1;
+}
+
+size_t sn_plan_span_start(const sn_plan *plan, size_t span) {
+    size_t intervals = plan->key_count - 1;
+    size_t blocks = (intervals + SN_SPLINE_BLOCK - 1) / SN_SPLINE_BLOCK;
+    return span == plan->span_count ? intervals
+                                    : (size_t)((uint64_t)blocks * span / plan->span_count) * SN_SPLINE_BLOCK;
+}
+
+bool sn_plan_clip(sn_plan *plan, sn_arena *arena, sn_error *error) {
+    uint32_t group_count = sn_group_count(plan->skeleton->node_count) + sn_group_count(plan->skeleton->morph_count);
+    uint8_t *roles = sn_arena_alloc(arena, plan->clip->track_count, 1, error);
+    if (!roles || !(plan->coverage = sn_arena_alloc(arena, group_count, sizeof *plan->coverage, error))) return false;
+    choose_first_roles(plan, roles);
+    if (!gather_keys(plan, roles, arena, error) || !sort_tracks(plan, roles, arena, error) ||
+        !list_morphs(plan, arena, error) || !list_members(plan, arena, error))
+        return false;
+    if (plan->changing_count == plan->exact_count) {
+        plan->keys[1] = plan->keys[plan->key_count - 1];
+        plan->key_count = 2;
+    }
+    choose_spans(plan, group_count);
+    return true;
+}

@@ -1,0 +1,141 @@
+/* The portable form, in loops over lanes that compilers turn into 128-bit code. */
+#ifndef SN_BASE_WIDE_BITS_PLAIN_H
+#define SN_BASE_WIDE_BITS_PLAIN_H
+
+#define WIDE_EACH_LANE(lane) SN_UNROLL for (unsigned lane = 0; (lane) < SN_LANES; (lane)++) // NOLINT
+
+SN_INLINE wide wide_from_bits(const uint32_t bits[SN_LANES]) {
+    wide out;
+    memcpy(&out, bits, sizeof out);
+    return out;
+}
+
+/* A field stays where it is in its word, and a multiplication stands for the shift that differs by lane. */
+#define WIDE_FIELD_SHIFT(width, lane) ((width) * (lane) % 8)
+#define WIDE_FIELD_BYTE(width, lane) ((width) * (lane) / 8)
+#define WIDE_FIELD_MASK(width, lane) (((1U << (width)) - 1) << WIDE_FIELD_SHIFT(width, lane))
+#define WIDE_FIELD_SIGN(width, lane) (1U << (width) >> 1 << WIDE_FIELD_SHIFT(width, lane))
+#define WIDE_FIELD_SCALE(width, lane) (1.0F / (1 << WIDE_FIELD_SHIFT(width, lane)))
+#define WIDE_FIELDS(width)                                                                                             \
+    {                                                                                                                  \
+        WIDE_FOR_EACH_LANE(WIDE_FIELD_MASK, width), WIDE_FOR_EACH_LANE(WIDE_FIELD_SIGN, width),                        \
+            WIDE_FOR_EACH_LANE(WIDE_FIELD_SCALE, width), WIDE_FOR_EACH_LANE(WIDE_FIELD_BYTE, width)                    \
+    }
+
+static const struct wide_fields {
+    alignas(16) uint32_t masks[SN_LANES];
+    uint32_t signs[SN_LANES];
+    float scales[SN_LANES];
+    uint32_t bytes[SN_LANES];
+} wide_fields[] = {WIDE_FOR_EACH_WIDTH(WIDE_FIELDS)};
+
+/* Each lane's bits, read as a signed integer. */
+SN_INLINE quad quad_from_ints(quad a) {
+#if defined(SN_WIDE_128) && defined(SN_HAS_SSE2)
+    return _mm_cvtepi32_ps(_mm_castps_si128(a));
+#else
+    int32_t ints[4];
+    memcpy(ints, &a, sizeof ints);
+    return quad_set((float)ints[0], (float)ints[1], (float)ints[2], (float)ints[3]);
+#endif
+}
+
+SN_INLINE quad quad_unpack(const uint8_t *from, const struct wide_fields *fields, size_t first) {
+    uint32_t words[4];
+    SN_UNROLL for (size_t i = 0; i < 4; i++) words[i] = sn_load_u32(from + fields->bytes[first + i]);
+    quad bits, masks, signs;
+    memcpy(&bits, words, sizeof bits);
+    memcpy(&masks, fields->masks + first, sizeof masks);
+    memcpy(&signs, fields->signs + first, sizeof signs);
+    quad raised = quad_from_ints(quad_xor(quad_and(bits, masks), signs));
+    return quad_mul(quad_sub(raised, quad_from_ints(signs)), quad_load(fields->scales + first));
+}
+
+/* Eight fields of 0 to 24 bits. May read 28 bytes. */
+SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) {
+    return wide_join(quad_unpack(from, wide_fields + width, 0), quad_unpack(from, wide_fields + width, 4));
+}
+
+/* All bits set in the lanes that `lanes` has a bit for. */
+SN_INLINE wide wide_lane_mask(unsigned lanes) {
+    uint32_t bits[SN_LANES];
+    WIDE_EACH_LANE(lane) bits[lane] = lanes & 1U << lane ? UINT32_MAX : 0;
+    return wide_from_bits(bits);
+}
+
+/* Deals the first values of `packed` out to the chosen lanes. The others get 0. */
+SN_INLINE wide wide_expand(wide packed, unsigned lanes) {
+    float in[SN_LANES];
+    float out[SN_LANES];
+    wide_store(in, packed);
+    unsigned next = 0;
+    WIDE_EACH_LANE(lane) {
+        out[lane] = in[next];
+        next += lanes >> lane & 1;
+    }
+    wide dealt = wide_join(quad_set(out[0], out[1], out[2], out[3]), quad_set(out[4], out[5], out[6], out[7]));
+    return wide_and(dealt, wide_lane_mask(lanes));
+}
+
+/* The floats whose bits are (base + the top 6 bits of each 16-bit word) << 22. */
+SN_INLINE wide wide_half_octaves(const uint8_t *words, unsigned base) {
+    uint16_t codes[SN_LANES];
+    uint32_t bits[SN_LANES];
+    memcpy(codes, words, sizeof codes);
+    for (unsigned lane = 0; lane < SN_LANES; lane++) bits[lane] = (base + (codes[lane] >> 10)) << 22;
+    return wide_from_bits(bits);
+}
+
+/* Adds to each lane's bits (`offset` + that lane's 2 bits of `pairs`) << 22. */
+SN_INLINE wide wide_add_half_octaves(wide a, uint32_t pairs, int offset) {
+    uint32_t bits[SN_LANES];
+    memcpy(bits, &a, sizeof bits);
+    /* Sixteen-bit products move each pair to the top, which is a shift that every target has. */
+    static const uint16_t lifts[SN_LANES] = {1 << 14, 1 << 12, 1 << 10, 1 << 8, 1 << 6, 1 << 4, 1 << 2, 1};
+    uint16_t codes[SN_LANES];
+    for (unsigned lane = 0; lane < SN_LANES; lane++) codes[lane] = (uint16_t)((uint16_t)pairs * lifts[lane]) >> 14;
+    for (unsigned lane = 0; lane < SN_LANES; lane++) bits[lane] += (uint32_t)(codes[lane] + offset) << 22;
+    return wide_from_bits(bits);
+}
+
+/* Whether the low 10 bits of any of eight 16-bit words lie in [first, end), with their low 3 bits among `lanes`. */
+SN_INLINE bool wide_any_slot(const uint8_t *words, unsigned first, unsigned end, unsigned lanes) {
+    unsigned found = 0;
+    WIDE_EACH_LANE(lane) {
+        unsigned slot = sn_load_u16(words + 2 * lane) & 1023;
+        found |= (slot - first < end - first) & lanes >> slot % 8;
+    }
+    return found;
+}
+
+/* Stores a[i], and then b[i], at `to + 2 * slot`, where slot is the low 10 bits of the i-th 16-bit word. */
+SN_INLINE void wide_scatter_pairs(float *to, const uint8_t *words, wide a, wide b) {
+    quad pairs[4] = {quad_zip_low(a.low, b.low), quad_zip_high(a.low, b.low), quad_zip_low(a.high, b.high),
+                     quad_zip_high(a.high, b.high)};
+    WIDE_EACH_LANE(lane)
+    memcpy(to + 2 * (sn_load_u16(words + 2 * lane) & 1023), (const uint8_t *)pairs + 8 * lane, 8);
+}
+
+/* Stores a[i] at `to + slot`. */
+SN_INLINE void wide_scatter(float *to, const uint8_t *words, wide a) {
+    float values[SN_LANES];
+    wide_store(values, a);
+    WIDE_EACH_LANE(lane) to[sn_load_u16(words + 2 * lane) & 1023] = values[lane];
+}
+
+/* Looks up 16 nibbles, the low one of each byte first. */
+SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
+    SN_UNROLL for (size_t i = 0; i < 16; i++) out[i] = table[nibbles[i / 2] >> i % 2 * 4 & 15];
+}
+
+/* The sum of the first `count` of 16 bytes. */
+SN_INLINE size_t bytes_sum(const uint8_t *bytes, size_t count) {
+    static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+    const uint64_t even = 0x00FF00FF00FF00FFU;
+    uint64_t low = sn_load_u64(bytes) & sn_load_u64(window + 16 - count);
+    uint64_t high = sn_load_u64(bytes + 8) & sn_load_u64(window + 24 - count);
+    return (size_t)(((low & even) + (low >> 8 & even) + (high & even) + (high >> 8 & even)) * 0x0001000100010001U >>
+                    48);
+}
+
+#endif
