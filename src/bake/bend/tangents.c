@@ -143,7 +143,8 @@ static void spread_fans(const tangent_job *job, float (*tangents)[4], const uint
         if (job->fans[corner] != corner && job->fans[corner] != NO_CORNER) continue;
         sn_vec3 any = vec3_perpendicular(normal_at(job, corner));
         vec3_store(vec3_normalize_or(vec3_load(tangents[corner]), any), tangents[corner]);
-        tangents[corner][3] = job->fans[corner] == corner ? job->triangles[corner / 3].winding : 1.0F;
+        bool mirrored = job->fans[corner] == corner && job->triangles[corner / 3].winding < 0;
+        tangents[corner][3] = mirrored ? -1.0F : 1.0F;
     }
     for (uint32_t corner = 0; corner < count; corner++) {
         uint32_t fan = job->fans[corner] != NO_CORNER ? job->fans[corner] : vertex_fans[welded_at(job, corner)];

@@ -76,8 +76,7 @@ static bool strip_find_pin(const sn_skeleton *skeleton, sn_laid_strip *strip, sn
 }
 
 bool sn_strip_prepare(sn_timeline *timeline, const sn_strip *given, sn_laid_strip *strip, sn_error *error) {
-    if (!strip_check_source(timeline, given ? given->source : NULL, error) || !strip_check_numbers(given, error))
-        return false;
+    if (!strip_check_source(timeline, given->source, error) || !strip_check_numbers(given, error)) return false;
     *strip = (sn_laid_strip){.given = *given, .node = SN_NONE};
     sn_strip *own = &strip->given;
     own->clip = own->source->name;
