@@ -123,14 +123,24 @@ bool sn_clip_settings_apply(const sn_clip_settings *settings, const sn_skeleton 
 }
 
 typedef struct derive_view {
+    sn_clip_kind kind; /* has `select` only if the source's values pass through unchanged */
     const sn_clip *source;
     derive_range range;
     sn_pose *base; /* the identity wherever the storage does not write; NULL unless it is made additive */
 } derive_view;
 
+static double derive_source_time(const derive_view *view, double seconds) {
+    return fmin(view->range.from + seconds, view->range.to);
+}
+
+static void derive_select(const sn_clip *clip, double seconds, const sn_selection *selection, sn_pose *pose) {
+    const derive_view *view = clip->data;
+    view->source->kind->select(view->source, derive_source_time(view, seconds), selection, pose);
+}
+
 static void derive_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
     const derive_view *view = clip->data;
-    view->source->kind->sample(view->source, fmin(view->range.from + seconds, view->range.to), pose);
+    view->source->kind->sample(view->source, derive_source_time(view, seconds), pose);
     if (view->base) sn_pose_subtract(pose, view->base, pose);
 }
 
@@ -178,7 +188,9 @@ static bool derive_add_view(const sn_clip *source, const sn_clip_settings *setti
     derive_view *view = sn_alloc(sn_skeleton_allocator(clip->skeleton), 1, sizeof *view, error);
     if (!view) return false;
     view->source = source;
-    clip->kind = &kind;
+    view->kind = kind;
+    if (source->kind->select && !settings->additive) view->kind.select = derive_select;
+    clip->kind = &view->kind;
     clip->data = view;
     if (!derive_find_range(settings, source->duration, &view->range, error)) return false;
     if (!settings->additive) return true;

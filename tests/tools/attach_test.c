@@ -181,6 +181,27 @@ static void test_an_edited_clip_can_be_compressed(void **state) {
     sn_scene_destroy(scene);
 }
 
+static void test_a_compressed_clip_is_trimmed_and_bound(void **state) {
+    const packs *all = *state;
+    sn_scene *scene = import("hero.gltf");
+    sn_pack *pack = sn_build_and_open(scene, NULL, NULL, NULL);
+    const sn_skeleton *other = sn_pack_skeleton(all->kit);
+    sn_pose *pose = sn_pose_create(other, NULL);
+    for (sn_additive additive = SN_ADDITIVE_UNCHANGED; additive <= SN_ADDITIVE_FIRST; additive++) {
+        sn_clip *part = sn_clip_derive(sn_pack_clips(pack)[0],
+                                       &(sn_clip_settings){.from = 0.25, .to = 0.75, .additive = additive}, NULL);
+        sn_clip *bound = sn_clip_bind(part, other, NULL, NULL);
+        sn_clip_sample(bound, 9, pose);
+        assert_vec3_near(sn_pose_position(pose, sn_skeleton_find_node(other, "hips", NULL)),
+                         VEC3(additive ? 1 : 1.5F, 0, 0), 2e-4);
+        sn_clip_destroy(bound);
+        sn_clip_destroy(part);
+    }
+    sn_pose_destroy(pose);
+    sn_pack_close(pack);
+    sn_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_pose_drives_all_parts),
@@ -189,6 +210,7 @@ int main(void) {
         cmocka_unit_test(test_every_allocation_may_fail),
         cmocka_unit_test(test_a_recipe_keeps_its_settings),
         cmocka_unit_test(test_an_edited_clip_can_be_compressed),
+        cmocka_unit_test(test_a_compressed_clip_is_trimmed_and_bound),
     };
     return cmocka_run_group_tests(tests, open_packs, close_packs);
 }
