@@ -35,6 +35,8 @@ struct cli_args {
     const char *file;
     cli_given *given; /* in the order typed */
     size_t given_count;
+    void (*on_input)(void *user, const char *path); /* if set, hears of each file that a playback is read from */
+    void *user;
 };
 
 /* Parses the words after the command's name, and runs it. */
@@ -65,6 +67,9 @@ int cli_fail(const sn_error *error);
 int cli_fail_in_file(const cli_args *args, const sn_error *error);
 int cli_fail_because(const cli_args *args, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cli_out_of_memory(void);
+
+/* What those last printed, for a command that has a window to show it in. */
+const char *cli_last_failure(void);
 
 /* Draws a bar if standard error is a terminal and the work is long. `user` is a cli_progress. */
 typedef struct cli_progress {

@@ -35,6 +35,15 @@ static int open_graph(const cli_args *args, cli_playback *playback) {
     return status;
 }
 
+static int open_pack(const cli_args *args, sn_pack **pack) {
+    sn_scene *scene;
+    int status = cli_open_with_scene(args, pack, &scene);
+    for (uint32_t i = 0; scene && args->on_input && i < scene->input_count; i++)
+        args->on_input(args->user, scene->inputs[i]);
+    sn_scene_destroy(scene);
+    return status;
+}
+
 int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playback) {
     *playback = (cli_playback){0};
     if (cli_has(args, "--time") && cli_has(args, "--progress"))
@@ -42,7 +51,7 @@ int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playb
     if (cli_has(args, "--clip") + cli_has(args, "--timeline") + cli_has(args, "--graph") > 1)
         return cli_usage(args, "give only one of --clip, --timeline and --graph");
     int status = check_graph_options(args);
-    if (status == CLI_DONE) status = cli_open(args, &playback->pack);
+    if (status == CLI_DONE) status = open_pack(args, &playback->pack);
     if (status != CLI_DONE) return status;
     sn_error error;
     playback->character = sn_character_create(playback->pack, &error);

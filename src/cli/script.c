@@ -140,6 +140,8 @@ void cli_script_close(cli_script *script) {
     free(script);
 }
 
+sn_animator *cli_script_animator(cli_script *script) { return script->animator; }
+
 double cli_script_duration(const cli_script *script) { return script->duration; }
 
 /* Acts on the cues that are due, and lets the graph answer them. */

@@ -13,6 +13,9 @@ void cli_script_close(cli_script *script);
 /* Poses and refreshes the character. A time before the last one is played from the start again. */
 int cli_script_seek(cli_script *script, double seconds, sn_character *character);
 
+/* For a command that also steers it by hand. */
+sn_animator *cli_script_animator(cli_script *script);
+
 /* A graph never ends: this is long enough to show all that the options ask for. */
 double cli_script_duration(const cli_script *script);
 
