@@ -31,7 +31,7 @@ static void assert_area(const sn_geometry *geometry, double wanted) {
 static void splits_by_material_and_at_seams(void **state) {
     (void)state;
     fbx_draft draft = {0};
-    int model = draft_model(&draft, "@2m_tile", 0, P("GeometricTranslation", "0,0,5"));
+    int model = draft_model(&draft, "set:tile", 0, P("GeometricTranslation", "0,0,5"));
     add_mesh(
         &draft, model,
         SQUARE ARRAY("PolygonVertexIndex", "0,1,-3,0,2,-4,0,-2,3,2,-1") "LayerElementNormal: 0 {\n" MAPPED("ByVertice",
@@ -62,7 +62,7 @@ static void splits_by_material_and_at_seams(void **state) {
     for (draft_form form = 0; form < DRAFT_FORM_COUNT; form++) {
         sn_scene *scene = draft_import(&draft, form);
         const sn_model *read = &scene->model;
-        assert_string_equal(read->nodes[0].name, "@2m_tile");
+        assert_string_equal(read->nodes[0].name, "set:tile");
         assert_vec3_near(read->nodes[0].rest.position, VEC3(0, 0, 0), 0);
         assert_int_equal(read->mesh_count, 2);
         assert_near(read->materials[read->meshes[0].material].color[0], 0.5, 0);
