@@ -1,4 +1,4 @@
-# The libraries behind the glTF reader, and the optional ones. Those with only a C++ interface have one small wrapper each.
+# The libraries behind the glTF reader, and the optional ones. Each that is only C++ has one small wrapper.
 enable_language(CXX)
 set(formats ${PROJECT_SOURCE_DIR}/src/formats)
 
@@ -26,7 +26,8 @@ if(SINEW_ASSIMP AND assimp_FOUND)
     # It is loaded when a file needs it, so only its headers and its name are used here.
     target_compile_definitions(sinew-tools PUBLIC SN_WITH_ASSIMP
         PRIVATE SN_ASSIMP_LIBRARY="$<TARGET_SONAME_FILE_NAME:assimp::assimp>")
-    target_include_directories(sinew-tools SYSTEM PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_include_directories(sinew-tools SYSTEM
+        PRIVATE $<TARGET_PROPERTY:assimp::assimp,INTERFACE_INCLUDE_DIRECTORIES>)
     target_link_libraries(sinew-tools PRIVATE ${CMAKE_DL_LIBS})
 else()
     get_target_property(sources sinew-tools SOURCES)

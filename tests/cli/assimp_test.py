@@ -5,7 +5,7 @@ from harness import position
 
 
 def source(name, values, params="X", kind="float"):
-    array = "Name_array" if kind == "name" else "float_array"
+    array = {"name": "Name_array", "IDREF": "IDREF_array"}.get(kind, "float_array")
     stride = 16 if kind == "float4x4" else len(params.split())
     count = len(values.split())
     return (f'<source id="{name}"><{array} id="{name}-array" count="{count}">\n  {values} </{array}><technique_common>'
@@ -30,7 +30,8 @@ COLLADA = f"""<?xml version="1.0"?><!-- a <comment> -->
   {source("uv0", "0 0  1 0  0 1", "S T")}{source("uv1", "0.25 0.25  0.25 0.25  0.25 0.25", "S T")}
   <vertices id="corners"><input semantic="POSITION" source="#points"/></vertices>
   <triangles count="1"><input semantic="VERTEX" source="#corners" offset="0"/>
-    <input semantic="TEXCOORD" source="#uv0" offset="0" set="0"/><input semantic="TEXCOORD" source="#uv1" offset="0" set="1"/>
+    <input semantic="TEXCOORD" source="#uv0" offset="0" set="0"/>
+    <input semantic="TEXCOORD" source="#uv1" offset="0" set="1"/>
     <p> 0 1 2 </p></triangles></mesh></geometry></library_geometries>
 <library_controllers><controller id="skin"><skin source="#shape">
   {source("joints", "lower", "JOINT", "name")}{source("weights", "1", "WEIGHT")}
@@ -47,12 +48,36 @@ COLLADA = f"""<?xml version="1.0"?><!-- a <comment> -->
 <library_visual_scenes><visual_scene id="scene">
   <node id="upper" sid="upper" name="Bone" type="JOINT">
     <node id="lower" sid="lower" name="Bone" type="JOINT"><translate sid="move"> 0 0 0 </translate></node></node>
-  <node id="node-7" name="My Body"><instance_controller url="#skin"><skeleton>#upper</skeleton></instance_controller></node>
+  <node id="node-7" name="My Body">
+    <instance_controller url="#skin"><skeleton>#upper</skeleton></instance_controller></node>
 </visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#scene"/></scene></COLLADA>"""
 
+
+def shape(name, points):
+    return (f'<geometry id="{name}" name="{name}"><mesh>{source(name + "-points", points, "X Y Z")}'
+            f'<vertices id="{name}-corners"><input semantic="POSITION" source="#{name}-points"/></vertices>'
+            f'<triangles count="1"><input semantic="VERTEX" source="#{name}-corners" offset="0"/><p>0 1 2</p>'
+            "</triangles></mesh></geometry>")
+
+
+# An object with a morph, which also turns once.
+MORPHING = f"""<COLLADA version="1.4.1">
+<library_geometries>{shape("Face-mesh", "0 0 0 1 0 0 0 1 0")}{shape("Smile", "0 0 0 3 0 0 0 1 0")}</library_geometries>
+<library_controllers><controller id="Face-morph"><morph source="#Face-mesh" method="NORMALIZED">
+  {source("Face-targets", "Smile", "IDREF", "IDREF")}{source("Face-weights", "0.5", "MORPH_WEIGHT")}
+  <targets><input semantic="MORPH_TARGET" source="#Face-targets"/>
+    <input semantic="MORPH_WEIGHT" source="#Face-weights"/>
+  </targets></morph></controller></library_controllers>
+<library_animations>{animation("smile", "Face-weights(0)", "0 4", "0 1")}
+  {animation("turn", "Face/spin.ANGLE", "0 4", "0 360")}</library_animations>
+<library_visual_scenes><visual_scene id="scene"><node id="Face" name="My Face"><rotate sid="spin">0 0 1 0</rotate>
+  <instance_controller url="#Face-morph"/></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#scene"/></scene></COLLADA>"""
+
 X3D = """<?xml version="1.0"?><X3D version="3.0" profile="Immersive"><Scene>
-<Transform DEF="Door_TRANSFORM" translation="0 0 5"><Transform DEF="Door_ifs_TRANSFORM"><Group DEF="group_ME_Plane"><Shape>
+<Transform DEF="Door_TRANSFORM" translation="0 0 5"><Transform DEF="Door_ifs_TRANSFORM">
+<Group DEF="group_ME_Plane"><Shape>
 <IndexedFaceSet coordIndex="0 1 2 3 -1"><Coordinate point="0 0 0 1 0 0 1 1 0 0 1 0"/></IndexedFaceSet>
 </Shape></Group></Transform></Transform></Scene></X3D>"""
 
@@ -77,6 +102,18 @@ class Assimp(FormatTest):
                          [("default", 2), ("slide & stop", 0.5)])
         self.assertRows(self.points(self.collada, 1), [(0, 0, 0), (2, 3, 0), (1, 4, 0)])
         self.assertNear(self.points(self.collada, 0.25, "#1")[1], (2.25, 0, 0))
+
+    def test_a_mesh_outlives_its_morphs_and_makes_whole_turns(self):
+        file = self.write("b.dae", MORPHING)
+        self.assertIn("morphs are left out", self.sinew("info", file).stderr)
+        self.assertNear(self.points(file, 1)[1], (0, 1, 0), 1e-3)
+        self.assertNear(self.points(file, 3)[1], (0, -1, 0), 1e-3)
+
+    def test_a_skin_over_morphs_keeps_its_mesh(self):
+        text = COLLADA.replace('<skin source="#shape">', '<skin source="#shapes">').replace(
+            "</library_controllers>",
+            '<controller id="shapes"><morph source="#shape"/></controller></library_controllers>')
+        self.assertNear(self.points(self.write("b.dae", text), 1)[1], (2, 3, 0))
 
     def test_every_uv_set_is_kept(self):
         glb = self.exported(self.collada)

@@ -50,7 +50,8 @@ class Export(FormatTest):
         draft.mesh(targets=[{"POSITION": draft.accessor([offset] * 3)} for offset in ((1, 0, 0), (0, 1, 0), (0, 0, 1))],
                    node={"weights": [0, 0, 0.5]})
         self.write("shapes.glb", draft.glb())
-        tracks = [{"node": "body", "channel": "morph", "target": 0, "times": [0, 1], "values": [0, 1], "interpolation": "step"},
+        tracks = [{"node": "body", "channel": "morph", "target": 0, "times": [0, 1], "values": [0, 1],
+                   "interpolation": "step"},
                   {"node": "body", "channel": "morph", "target": 1, "times": [0.5, 2], "values": [0, 1]}]
         file = self.write("a.json", {"model": "shapes.glb", "clips": {"talk": {"tracks": tracks}}})
         self.assertPlaysAlike(file, "talk", 2e-5, TIMES + ",0.9999,1")
@@ -71,7 +72,8 @@ class Export(FormatTest):
     def test_what_gltf_forbids_is_mended(self):
         draft = Draft()
         joints = [draft.add("nodes", translation=[0, 0, z]) for z in (0, 3)]
-        draft.mesh(attributes={"JOINTS_0": draft.accessor([(0, 1, 2, 0)] * 3, "B"), "WEIGHTS_0": draft.accessor([(1, 1, 1, 0)] * 3),
+        draft.mesh(attributes={"JOINTS_0": draft.accessor([(0, 1, 2, 0)] * 3, "B"),
+                               "WEIGHTS_0": draft.accessor([(1, 1, 1, 0)] * 3),
                                "NORMAL": draft.accessor([(0, 0, 2), (0, 0, 0), (0, 3, 4)])},
                    node={"skin": draft.add("skins", joints=joints + joints[1:])})
         glb = self.exported(self.write("a.glb", draft.glb()))

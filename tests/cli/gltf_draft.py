@@ -68,7 +68,8 @@ class Draft:
     def glb(self):
         text = json.dumps({**self.json, "buffers": [{"byteLength": len(self.buffer)}]}).encode()
         text += b" " * (-len(text) % 4)
-        body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.buffer), b"BIN") + self.buffer
+        body = struct.pack("<I4s", len(text), b"JSON") + text
+        body += struct.pack("<I4s", len(self.buffer), b"BIN") + self.buffer
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
 

@@ -33,7 +33,8 @@ class Reading(FormatTest):
     def test_strided_and_normalised_accessors(self):
         draft = Draft()
         view = draft.view(b"".join(struct.pack("<4x3h2x", x, 32767, -32768) for x in (0, 16384, 32767)), byteStride=12)
-        packed = draft.add("accessors", bufferView=view, byteOffset=4, componentType=5122, normalized=True, count=3, type="VEC3")
+        packed = draft.add("accessors", bufferView=view, byteOffset=4, componentType=5122, normalized=True,
+                           count=3, type="VEC3")
         node = draft.mesh(attributes={"POSITION": packed})
         draft.animate(node, "rotation", [0], [(0, 0, 90, 90)], code="b", normalized=True)
         file = self.write("a.gltf", draft.gltf())
@@ -44,7 +45,8 @@ class Reading(FormatTest):
         draft = Draft()
         moved = draft.sparse(3, {1: (5, 0, 0)}, bufferView=draft.view(struct.pack("<9f", *sum(TRIANGLE, ()))))
         target = {"POSITION": draft.sparse(3, {2: (0, 0, 2)}), "NORMAL": draft.sparse(3, {0: (1, 0, 0)})}
-        draft.mesh(attributes={"POSITION": moved, "NORMAL": draft.accessor([(0, 0, 1)] * 3)}, targets=[target], node={"weights": [0.5]})
+        draft.mesh(attributes={"POSITION": moved, "NORMAL": draft.accessor([(0, 0, 1)] * 3)}, targets=[target],
+                   node={"weights": [0.5]})
         draft.json["meshes"][0]["weights"] = [1]
         self.assertRows(self.points(self.write("a.gltf", draft.gltf())), [(0, 0, 0), (5, 0, 0), (0, 1, 1)])
 
@@ -52,7 +54,8 @@ class Reading(FormatTest):
         draft = Draft()
         joints = [draft.add("nodes", translation=[0, 0, z]) for z in (0, 4)]
         sets = {f"JOINTS_{i}": draft.accessor([(i, 0, 0, 0)] * 3, "B") for i in (0, 1)}
-        sets.update({f"WEIGHTS_{i}": draft.accessor([(w, 0, 0, 0)] * 3, "B", normalized=True) for i, w in enumerate((30, 90))})
+        sets.update({f"WEIGHTS_{i}": draft.accessor([(w, 0, 0, 0)] * 3, "B", normalized=True)
+                     for i, w in enumerate((30, 90))})
         draft.mesh(attributes=sets, node={"skin": draft.add("skins", joints=joints), "translation": [9, 9, 9]})
         self.assertNear(self.points(self.write("a.gltf", draft.gltf()))[1], (1, 0, 3))
 
@@ -72,8 +75,8 @@ class Reading(FormatTest):
 
     def test_a_pointer_to_a_node_is_followed(self):
         draft = Draft()
-        draft.animate(draft.add("nodes", name="a", matrix=[0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1], children=[1]),
-                      "translation", [0, 1], [(0, 0, 0), (0, 0, 4)])
+        node = draft.add("nodes", name="a", matrix=[0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1], children=[1])
+        draft.animate(node, "translation", [0, 1], [(0, 0, 0), (0, 0, 4)])
         draft.add("nodes", name="b", translation=[1, 0, 0])
         draft.json["animations"][0]["channels"][0]["target"] = {
             "path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": "/nodes/0/translation"}}}
@@ -142,7 +145,8 @@ class Refusals(FormatTest):
         glb = arm().glb()
         causes = {"empty": b"", "Git LFS": b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n",
                   "web page": b"\n<!DOCTYPE html><html>", "ZIP": b"PK\3\4" + bytes(30), ".fbx file": b"Kaydara FBX Binary  \0",
-                  f"truncated at byte {len(glb) - 1}": glb[:-1], "line 2, column": b'{"asset": {},\n "nodes": [,]}',
+                  f"truncated at byte {len(glb) - 1}": glb[:-1],
+                  "line 2, column": b'{"asset": {},\n "nodes": [,]}',
                   "UTF-16": "{}".encode("utf-16"), "not glTF": b"{}", "glTF 1.0": b'{"asset": {"version": "1.0"}}',
                   "nested": b'{"extras":' + b"[" * 5000 + b"]" * 5000 + b"}"}
         for cause, content in causes.items():

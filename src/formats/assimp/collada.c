@@ -21,13 +21,17 @@ typedef struct splitter {
     FILE *out; /* where the current library goes; NULL drops it */
     json_t *open_ranges[DEEPEST_ANIMATION];
     size_t depth, animation_depth;
+    json_t *morph_bases; /* a morph controller's id gives its base mesh's URL */
+    bool in_morph, in_renamed;
 } splitter;
+
+static bool begins_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 /* False if the text ends inside the tag. */
 static bool scan_tag(const char *start, xml_tag *tag) {
     *tag = (xml_tag){.start = start};
     if (start[1] == '!' || start[1] == '?') {
-        const char *ending = strncmp(start, "<!--", 4) == 0 ? "-->" : strncmp(start, "<![CDATA[", 9) == 0 ? "]]>" : ">";
+        const char *ending = begins_with(start, "<!--") ? "-->" : begins_with(start, "<![CDATA[") ? "]]>" : ">";
         const char *end = strstr(start, ending);
         if (end) tag->end = end + strlen(ending);
         return end != NULL;
@@ -56,7 +60,7 @@ static char *unescape(char *text) {
     char *out = text;
     for (const char *in = text; *in; out++) {
         size_t i = 0;
-        while (i < SN_COUNT_OF(entities) && strncmp(in, entities[i] + 1, strlen(entities[i] + 1)) != 0) i++;
+        while (i < SN_COUNT_OF(entities) && !begins_with(in, entities[i] + 1)) i++;
         *out = *(i < SN_COUNT_OF(entities) ? entities[i] : in);
         in += i < SN_COUNT_OF(entities) ? strlen(entities[i] + 1) : 1;
     }
@@ -70,7 +74,7 @@ static const char *attribute(splitter *s, const xml_tag *tag, const char *name) 
     for (const char *open; (open = at + strcspn(at, "\"'>")) < tag->end - 1;) {
         const char *close = strchr(open + 1, *open);
         at += strspn(at, " \t\r\n");
-        if (strcspn(at, " \t\r\n=") == strlen(name) && strncmp(at, name, strlen(name)) == 0) {
+        if (strcspn(at, " \t\r\n=") == strlen(name) && begins_with(at, name)) {
             char *value = sn_arena_text(sn_scene_arena(s->scene), open + 1, (size_t)(close - open - 1), NULL);
             return value ? unescape(value) : "";
         }
@@ -113,6 +117,44 @@ static bool note_animation(splitter *s, const xml_tag *tag) {
     return true;
 }
 
+static void find_morphs(splitter *s, const char *text) {
+    const char *controller = "";
+    xml_tag tag = {.end = text};
+    for (const char *open; (open = strchr(tag.end, '<')) && scan_tag(open, &tag);) {
+        if (tag.opens && is_named(&tag, "controller")) controller = attribute(s, &tag, "id");
+        if (!tag.opens || !is_named(&tag, "morph")) continue;
+        json_object_set_new_nocheck(s->morph_bases, controller, json_string_nocheck(attribute(s, &tag, "source")));
+        sn_scene_warn(s->scene, "Collada's morphs are left out; export as glTF or FBX to keep them");
+    }
+}
+
+static const char *morph_base(splitter *s, const xml_tag *tag, const char *name, const char *key) {
+    if (!tag->opens || !is_named(tag, name)) return NULL;
+    const char *url = attribute(s, tag, key);
+    const char *base = json_string_value(json_object_get(s->morph_bases, url + (url[0] == '#')));
+    return base && !strpbrk(base, "\"<&") ? base : NULL;
+}
+
+/* assimp 5.2 loses a whole mesh that has morphs, so what refers to them is pointed at the mesh itself. */
+static void write_tag(splitter *s, const xml_tag *tag) {
+    const char *skinned = morph_base(s, tag, "skin", "source");
+    const char *placed = morph_base(s, tag, "instance_controller", "url");
+    if (skinned) fprintf(s->out, "<skin source=\"%s\"%s>", skinned, tag->closes ? "/" : "");
+    if (placed) fprintf(s->out, "<instance_geometry url=\"%s\">", placed);
+    s->in_renamed |= placed != NULL;
+    if (s->in_renamed && tag->closes && is_named(tag, "instance_controller")) {
+        fputs("</instance_geometry>", s->out);
+        s->in_renamed = false;
+    } else if (tag->opens && is_named(tag, "channel") && !strchr(attribute(s, tag, "target"), '/')) {
+        fputs(tag->closes ? "<channel/>" : "<channel>", s->out); /* assimp would put a weight into a node's transform */
+    } else if (!skinned && !placed) {
+        fwrite(tag->start, 1, (size_t)(tag->end - tag->start), s->out);
+    }
+    /* It is optional, but assimp starts from zeros. The file's own comes later, and wins. */
+    if (is_named(tag, "skin") && !tag->closes)
+        fputs("<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>", s->out);
+}
+
 static bool take_tag(splitter *s, const xml_tag *tag) {
     collada_file *file = s->file;
     bool is_library = s->depth == (tag->opens ? 1 : 2) && (tag->opens || tag->closes);
@@ -124,28 +166,28 @@ static bool take_tag(splitter *s, const xml_tag *tag) {
     }
     s->depth += (size_t)tag->opens - (size_t)(tag->closes && s->depth + tag->opens > 0);
     bool in_channels = s->out == file->channels.stream;
+    s->in_morph |= morph_base(s, tag, "controller", "id") != NULL;
     bool done = true;
     if (!s->out)
         done = note_clip(s, tag);
     else if (in_channels && is_named(tag, "animation"))
         done = note_animation(s, tag);
-    else if (!(in_channels && is_library) && !(tag->closes && s->depth == 0))
-        fwrite(tag->start, 1, (size_t)(tag->end - tag->start), s->out);
-    /* It is optional, but assimp starts from zeros. The file's own comes later, and wins. */
-    if (s->out && is_named(tag, "skin") && !tag->closes)
-        fputs("<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>", s->out);
+    else if (!s->in_morph && !(in_channels && is_library) && !(tag->closes && s->depth == 0))
+        write_tag(s, tag);
+    if (tag->closes && is_named(tag, "controller")) s->in_morph = false;
     if (is_library && tag->closes) s->out = file->frame.stream;
     return done;
 }
 
 static bool split(splitter *s, const char *text) {
+    find_morphs(s, text);
     xml_tag tag = {.end = text};
     for (const char *open; (open = strchr(tag.end, '<'));) {
         const char *from = tag.end;
         const char *to = open;
         while (from < to && isspace((uint8_t)*from)) from++;
         while (from < to && isspace((uint8_t)to[-1])) to--;
-        if (s->out) fwrite(from, 1, (size_t)(to - from), s->out);
+        if (s->out && !s->in_morph) fwrite(from, 1, (size_t)(to - from), s->out);
         if (!scan_tag(open, &tag)) break;
         if (tag.opens && s->depth == 0 && !is_named(&tag, "COLLADA"))
             return SN_FAIL(s->error, SN_ERROR_INVALID, "this is not Collada: it starts with <%.*s>",
@@ -171,7 +213,12 @@ bool sn_collada_split(const sn_source *source, sn_scene *scene, collada_file *fi
     *file = (collada_file){.ranges = json_object()};
     const char *text = sn_scene_text(scene, (const char *)source->bytes, source->size, error);
     if (text && begin(&file->frame) && begin(&file->meshes) && begin(&file->channels)) {
-        if (!split(&(splitter){.file = file, .scene = scene, .error = error, .out = file->frame.stream}, text))
+        if (!split(&(splitter){.file = file,
+                               .scene = scene,
+                               .error = error,
+                               .out = file->frame.stream,
+                               .morph_bases = json_object()},
+                   text))
             return false;
         if (finish(&file->frame) && finish(&file->meshes) && finish(&file->channels)) return true;
     }

@@ -35,7 +35,7 @@ static const char *artists_name(assimp_converter *c, const struct aiNode *from, 
     if (strncmp(name, made_up, sizeof made_up - 1) == 0) name = from->mName.data;
     if (strncmp(name, made_up, sizeof made_up - 1) == 0) name = "";
     size_t length = strlen(name);
-    for (size_t i = 0; c->format == ASSIMP_X3D && i < SN_COUNT_OF(decorations) && !name[length]; i++)
+    for (size_t i = 0; c->format == ASSIMP_X3D && i < SN_COUNT_OF(decorations) && length == strlen(name); i++)
         if (ends_with(name, decorations[i])) length -= strlen(decorations[i]);
     return sn_scene_text(c->scene, name, length, c->error);
 }
