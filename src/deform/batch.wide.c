@@ -59,13 +59,22 @@ SN_INLINE void batch_walk(sn_batch *batch) {
     }
 }
 
-/* One element of a joint's palette entry. */
-SN_INLINE wide batch_element(const sn_batch_node *node, const sn_batch_joint *joint, size_t row, size_t column) {
-    wide x = wide_load(node->world[row][0]);
-    wide first = wide_splat(joint->offset[0][column]);
-    wide sum = column == 3 ? wide_madd(x, first, wide_load(node->world[row][3])) : wide_mul(x, first);
-    sum = wide_madd(wide_load(node->world[row][1]), wide_splat(joint->offset[1][column]), sum);
-    return wide_madd(wide_load(node->world[row][2]), wide_splat(joint->offset[2][column]), sum);
+/* A joint's palette entry, row by row. */
+SN_INLINE void batch_entry(const sn_batch_node *node, const sn_batch_joint *joint, wide entry[3][4]) {
+    SN_UNROLL
+    for (size_t k = 0; k < 3; k++) {
+        SN_UNROLL
+        for (size_t column = 0; column < 4; column++) {
+            wide factor = wide_splat(joint->offset[k][column]);
+            SN_UNROLL
+            for (size_t row = 0; row < 3; row++) {
+                wide value = wide_load(node->world[row][k]);
+                if (k == 0 && column == 3) entry[row][3] = wide_load(node->world[row][3]);
+                entry[row][column] =
+                    k == 0 && column < 3 ? wide_mul(value, factor) : wide_madd(value, factor, entry[row][column]);
+            }
+        }
+    }
 }
 
 SN_INLINE void batch_scatter(float *const palettes[SN_LANES], size_t offset, wide a, wide b, wide c, wide d) {
@@ -84,18 +93,14 @@ SN_INLINE void batch_write(const sn_batch *batch, const sn_batch_item *items, bo
     const sn_batch_node *nodes = batch->nodes;
     const sn_batch_joint *joint = batch->joints;
     for (size_t i = 0, count = batch->joint_count; i < count; i++, joint++) {
-        const sn_batch_node *node = nodes + joint->node;
+        wide m[3][4];
+        batch_entry(nodes + joint->node, joint, m);
         SN_UNROLL
         for (size_t k = 0; k < 4; k++) {
-            if (rows_3x4 && k == 3) break;
-            if (rows_3x4)
-                batch_scatter(palettes, 12 * i + 4 * k, batch_element(node, joint, k, 0),
-                              batch_element(node, joint, k, 1), batch_element(node, joint, k, 2),
-                              batch_element(node, joint, k, 3));
-            else
-                batch_scatter(palettes, 16 * i + 4 * k, batch_element(node, joint, 0, k),
-                              batch_element(node, joint, 1, k), batch_element(node, joint, 2, k),
-                              wide_splat(k == 3 ? 1 : 0));
+            if (!rows_3x4)
+                batch_scatter(palettes, 16 * i + 4 * k, m[0][k], m[1][k], m[2][k], wide_splat(k == 3 ? 1 : 0));
+            else if (k < 3)
+                batch_scatter(palettes, 12 * i + 4 * k, m[k][0], m[k][1], m[k][2], m[k][3]);
         }
     }
 }
