@@ -10,14 +10,14 @@ static const struct stage {
 } stages[] = {BENCH_STAGES};
 
 static int usage(void) {
-    fputs("Usage: sinew-bench [options] FILE[,scale=F][,skip=FRAMES][,step=FRAMES][,name=NAME]...\n\n"
+    fputs("Usage: sinew-bench [options] [FILE[,scale=F][,skip=FRAMES][,step=FRAMES][,name=NAME]]...\n\n"
           "  --peer NAME=PLUGIN[,OPTION=VALUE...]  Adds a contender. Of several with one name, the best counts.\n"
           "                                        Options: precision and shell in metres, clips_only=1, and its own.\n"
           "                                        With no peer, Sinew's plain C path stands in.\n"
           "  --sinew PLUGIN                        Times another build of Sinew's plug-in, such as sinew-128.so.\n"
           "  --stage NAME[,NAME...]                Runs only these stages.\n"
           "  --rounds N                            Batches that each median is taken of; 21 by default.\n\n"
-          "Files of one name pool their takes. Stages:",
+          "With no FILE it takes the demo's figure. Files of one name pool their takes.\nStages:",
           stderr);
     for (size_t i = 0; i < sizeof stages / sizeof stages[0]; i++) fprintf(stderr, " %s", stages[i].name);
     fputs("\n", stderr);
@@ -85,7 +85,9 @@ int main(int argc, char **argv) {
         else if (strcmp(word, "--peer") != 0 || !add_peer(&b, argv[i]))
             return usage();
     }
-    if (b.subject_count == 0 || b.rounds < 1) return usage();
+    if (b.rounds < 1) return usage();
+    static char figure[] = BENCH_PLUGINS "/../demo/figure.glb";
+    if (b.subject_count == 0) bench_add_subject(&b, figure);
     b.contenders[0] = load_contender("Sinew", sinew, "");
     if (b.contender_count == 1)
         b.contenders[b.contender_count++] = load_contender("plain C", BENCH_PLUGINS "/sinew-plain.so", "");

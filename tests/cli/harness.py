@@ -57,3 +57,8 @@ def position(sample, name):
 def example(name):
     """The path of a program built from examples/."""
     return Path(SINEW).parent / "examples" / name
+
+
+def demo(name):
+    """The path of one of the demo's models."""
+    return Path(SINEW).parent / "demo" / name
