@@ -79,7 +79,7 @@ class Files(CliTest):
         self.write("text.sinew", "not a pack at all")
         self.write("flipped.sinew", pack[:99] + bytes([pack[99] ^ 1]) + pack[100:])
         self.write("newer.sinew", pack[:8] + b"\x63" + pack[9:])
-        for name, cause in [("absent.glb", "No such file"), ("absent.sinew", "No such file"), ("cut.glb", "short"),
+        for name, cause in [("absent.glb", "No such file"), ("absent.sinew", "No such file"), ("cut.glb", "truncated"),
                             ("cut.sinew", "cut short"), ("text.sinew", "not a Sinew pack"),
                             ("flipped.sinew", "checksum"), ("newer.sinew", "newer Sinew")]:
             with self.subTest(name=name):

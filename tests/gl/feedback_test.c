@@ -130,7 +130,7 @@ static void compare(const subject *made, const sn_skin *skin, uint32_t instance,
     vertex wanted[VERTICES];
     sn_deformer *deformer = sn_deformer_create(&(sn_deformer_desc){.geometry = &made->geometry, .skin = skin}, NULL);
     sn_deform(deformer, made->palettes[instance], made->morph_weights[instance],
-              &(sn_vertex_output){&wanted->position.x, &wanted->normal.x, &wanted->tangent.x, sizeof(vertex)});
+              &(sn_vertex_output){&wanted->position.x, &wanted->normal.x, &wanted->tangent.x, sizeof(vertex), false});
     sn_deformer_destroy(deformer);
     for (int v = 0; v < VERTICES; v++) {
         assert_vec3_near(got[v].position, wanted[v].position, 1e-5);
