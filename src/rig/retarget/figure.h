@@ -54,7 +54,7 @@ bool sn_figure_find_frames(sn_figure *figure, const sn_retarget_desc *motion, sn
 bool sn_figure_find_ground(sn_figure *figure, const sn_retarget_desc *motion, sn_arena *arena, sn_error *error);
 
 /* The model's axis, or its negative, that is nearest to a direction. */
-sn_vec3 sn_nearest_axis(sn_vec3 direction);
+sn_vec3 sn_nearest_axis(sn_vec3 v);
 
 /* Riggers line nodes up with the body. So a guess that is near to some axes is most likely meant to be those. */
 sn_quat sn_snap_frame(sn_quat axes, sn_quat guess, float degrees);
