@@ -24,3 +24,14 @@ file(GLOB render_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/render/
 target_sources(sinew-cli PRIVATE ${render_sources})
 target_compile_definitions(sinew-cli PRIVATE CLI_HAS_RENDER)
 target_link_libraries(sinew-cli PRIVATE sinew-gl PkgConfig::CGIF PkgConfig::STB)
+
+if(NOT SDL_FOUND OR NOT FONTCONFIG_FOUND)
+    message(STATUS "Building without SDL 2 or Fontconfig: no `sinew view`")
+    return()
+endif()
+# Only their headers: the viewer loads the two libraries when it opens.
+file(GLOB view_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cli/view/*.c)
+target_sources(sinew-cli PRIVATE ${view_sources})
+target_compile_definitions(sinew-cli PRIVATE CLI_HAS_VIEW)
+target_include_directories(sinew-cli SYSTEM PRIVATE ${SDL_INCLUDE_DIRS} ${FONTCONFIG_INCLUDE_DIRS})
+target_link_libraries(sinew-cli PRIVATE ${CMAKE_DL_LIBS})

@@ -122,6 +122,14 @@ static sn_vec3 linear_color(uint32_t color) {
     return (sn_vec3){channels[0], channels[1], channels[2]};
 }
 
+/* Moves `strip` on to the last of the lowest track's that has begun. */
+static void follow_strips(const sn_clip *clip, double time, uint32_t *strip) {
+    const sn_timeline *timeline = clip ? sn_clip_timeline(clip) : NULL;
+    while (timeline && *strip + 1 < sn_timeline_strip_count(timeline, 0) &&
+           sn_timeline_strip(timeline, 0, *strip + 1).strip.start <= time)
+        ++*strip;
+}
+
 /* A `trail` of 0 is the path on the ground. */
 static int trace_node(production *show, int32_t node, uint32_t trail, double from, double to) {
     int steps = (int)fmin(fmax((to - from) * 60, 1), MAX_TRACE_STEPS);
@@ -139,6 +147,7 @@ static int trace_node(production *show, int32_t node, uint32_t trail, double fro
         stick.to = matrix_column(&sn_character_matrices(show->playback.character)[node], 3);
         if (!trail) {
             stick.to.y = shot.ground;
+            follow_strips(show->playback.clip, time, &color);
         }
         stick.color = linear_color(strip_color(color));
         sn_vec3 step = vector_between(stick.from, stick.to);
