@@ -9,7 +9,7 @@ endforeach()
 
 # Those in gl/ open a window.
 if(TARGET sinew-gl AND SDL_FOUND)
-    foreach(name own_shader)
+    foreach(name own_shader steer)
         add_executable(example-${name} gl/${name}.c gl/window.c)
         set_target_properties(example-${name} PROPERTIES OUTPUT_NAME ${name})
         target_link_libraries(example-${name} PRIVATE sinew-gl sinew-tools PkgConfig::SDL)
