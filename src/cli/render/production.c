@@ -138,7 +138,7 @@ static int trace_node(production *show, int32_t node, uint32_t trail, double fro
     show->traces = traces;
     sn_gl_shot shot = {0};
     staging_place(show->plan, (sn_vec3){0, 0, 0}, &shot);
-    sn_gl_stick stick = {.radius = 0.006F * shot.radius};
+    sn_gl_stick stick = {.radius = 0.008F * shot.radius};
     uint32_t color = trail;
     for (int i = 0; i <= steps; i++) {
         double time = from + (to - from) * i / steps;
