@@ -67,14 +67,18 @@ static void inertia_bring_up_to_now(sn_fade fade, float *offsets, size_t count) 
     }
 }
 
-/* The gentler of two windows' slopes, so that a stepped key in one of them is not taken for speed. */
+/* The gentler of two windows' slopes, so that a stepped key in one of them is not taken for speed. The sum is no
+ * faster than either part, or transitions that fire every frame would pump it up. */
 static void inertia_add_velocities(sn_animator *animator, uint8_t *memory, float *velocities, size_t count) {
     const float *at[3];
     for (int i = 0; i < 3; i++) at[i] = inertia_measure(animator, i + 1, memory + i * animator->pose_size);
     for (size_t i = 0; i < count; i++) {
         float late = at[0][i] - at[1][i];
         float early = at[1][i] - at[2][i];
-        if (late * early > 0) velocities[i] += (fabsf(late) < fabsf(early) ? late : early) / (float)SN_PROBE_SECONDS;
+        if (!(late * early > 0)) continue;
+        float added = (fabsf(late) < fabsf(early) ? late : early) / (float)SN_PROBE_SECONDS;
+        float fastest = fmaxf(fabsf(added), fabsf(velocities[i]));
+        velocities[i] = clamp(velocities[i] + added, -fastest, fastest);
     }
 }
 

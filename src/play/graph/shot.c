@@ -95,10 +95,10 @@ void sn_shot_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
     sn_timer *timer = sn_plan_timer(animator, index, flow);
     sn_plan_layer(animator, twig, shot_weight(animator, index, 0), shot_level(animator, index, 0) == 0, flow);
     if (shot_stays(state)) {
-        /* The fade out ends with the shot. */
+        /* The fade out ends with the shot, unless that comes too soon for it. */
         double left = sn_twig_watch(animator, twig->inputs[1], flow) * timer->rate;
         double fade = shot_seconds(animator, twig, SN_SET_FADE_OUT);
-        if (left > 2 * SN_INSTANT && left <= fade + SN_INSTANT) shot_leave(animator, index, left);
+        if (fade > SN_INSTANT && left <= fade + SN_INSTANT) shot_leave(animator, index, fade);
         sn_timer_due(timer, left - fade);
     }
     sn_timer_fade(timer, fader->in);
