@@ -147,14 +147,14 @@ static uint16_t coder_value(expression_coder *coder, const sn_term *term, uint16
 static void coder_program(expression_coder *coder, const sn_term *term) {
     uint16_t spare = (uint16_t)coder->scope->variable_count;
     if (term->type != SN_TYPE_BOOLEAN) {
-        coder_emit(coder, (sn_instruction){.op = SN_OP_RETURN, .a = coder_value(coder, term, spare), .low = 1});
+        coder_emit(coder, (sn_instruction){.op = SN_OP_RETURN, .a = coder_value(coder, term, spare)});
         return;
     }
     uint16_t untrue = CODER_NO_JUMP;
     coder_branch(coder, term, false, spare, &untrue);
-    coder_emit(coder, (sn_instruction){.op = SN_OP_RETURN, .high = 1});
+    coder_emit(coder, (sn_instruction){.op = SN_OP_ANSWER, .high = 1});
     coder_land(coder, untrue);
-    coder_emit(coder, (sn_instruction){.op = SN_OP_RETURN, .high = 0});
+    coder_emit(coder, (sn_instruction){.op = SN_OP_ANSWER, .high = 0});
 }
 
 static bool program_list_reads(const sn_parser *parser, sn_program *program) {

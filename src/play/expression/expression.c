@@ -84,5 +84,5 @@ double sn_expression_evaluate(sn_expression *expression, sn_fault *fault) {
     *fault = SN_FAULT_NONE;
     for (uint32_t i = 0, count = program->read_count; i < count; i++)
         slots[reads[i]] = sn_host_value_read(&bindings[i], fault);
-    return sn_program_run(program, slots, fault);
+    return program->code ? sn_code_run(program->code, slots, fault) : sn_program_peek(program, slots);
 }

@@ -10,14 +10,22 @@
 #include <float.h>
 #include <math.h>
 
+/* Keeps what is rare from weighing on the function that calls it. */
+#if defined(__GNUC__)
+#define SN_COLD __attribute__((noinline))
+#else
+#define SN_COLD
+#endif
+
 typedef enum sn_opcode {
     /* These jump to `out` if their test comes out as `sense`. */
     SN_OP_WITHIN, /* low <= a <= high */
     SN_OP_LESS,
     SN_OP_EQUAL,
 
-    SN_OP_RETURN, /* a * low + high */
-    SN_OP_LINEAR, /* the same, into `out` */
+    SN_OP_ANSWER, /* ends with `high` */
+    SN_OP_RETURN, /* ends with a */
+    SN_OP_LINEAR, /* a * low + high, into `out` */
 
     /* From here on, sn_operate gives the result. */
     SN_OP_ADD,
@@ -107,8 +115,8 @@ static inline bool sn_program_is_constant(const sn_program *program) {
 /* `fault` is written only if there is one. */
 double sn_code_run(const sn_instruction *code, double *slots, sn_fault *fault);
 
-static inline double sn_program_run(const sn_program *program, double *slots, sn_fault *fault) {
-    if (program->code) return sn_code_run(program->code, slots, fault);
+/* The value of a program that has no code. */
+static inline double sn_program_peek(const sn_program *program, const double *slots) {
     return program->variable == SN_NONE ? program->constant : slots[program->variable];
 }
 
@@ -134,12 +142,13 @@ static inline double sn_slot_value(double value, sn_fault *fault) {
 uint32_t sn_host_value_source_count(const sn_host_value *binding);
 sn_type sn_host_value_type(const sn_host_value *binding);
 
-/* For all but float and bool fields. */
+/* For all but float, bool and integer fields. */
 double sn_host_value_read_rare(const sn_host_value *binding);
 
 static inline double sn_host_value_read(const sn_host_value *binding, sn_fault *fault) {
     if (binding->f32) return sn_slot_value(*binding->f32, fault);
     if (binding->flag) return *binding->flag;
+    if (binding->i32) return *binding->i32;
     return sn_slot_value(sn_host_value_read_rare(binding), fault);
 }
 

@@ -1,6 +1,7 @@
 #include "play/expression/program.h"
 
 #include "base/algebra.h"
+#include "base/simd.h"
 
 #include <string.h>
 
@@ -20,7 +21,7 @@ static double operation_smoothstep(double low, double high, double x) {
     return t * t * (3 - 2 * t);
 }
 
-static double operation_result(sn_opcode op, double a, double b, double c, sn_fault *fault) {
+SN_INLINE double operation_result(sn_opcode op, double a, double b, double c, sn_fault *fault) {
     // clang-format off
     switch (op) {
     case SN_OP_ADD: return a + b;
@@ -62,22 +63,38 @@ double sn_operate(sn_opcode op, double a, double b, double c, sn_fault *fault) {
     return operation_mend(operation_result(op, a, b, c, fault), fault);
 }
 
-double sn_code_run(const sn_instruction *code, double *slots, sn_fault *fault) {
-    for (const sn_instruction *next = code;;) {
-        const sn_instruction *in = next++;
+/* Runs the tests against constants from `in` on, which are most of most conditions. */
+static inline const sn_instruction *code_test(const sn_instruction *code, const sn_instruction *in,
+                                              const double *slots) {
+    while (in->op == SN_OP_WITHIN) {
         double a = slots[in->a];
-        if (in->op == SN_OP_WITHIN) {
-            if (((a >= in->low) & (a <= in->high)) == in->sense) next = code + in->out;
-        } else if (in->op == SN_OP_RETURN) {
-            return a * in->low + in->high;
-        } else if (in->op == SN_OP_LINEAR) {
-            slots[in->out] = operation_mend(a * in->low + in->high, fault);
-        } else if (in->op > SN_OP_LINEAR) {
-            slots[in->out] = sn_operate((sn_opcode)in->op, a, slots[in->b], slots[in->c], fault);
-        } else if ((in->op == SN_OP_LESS ? a < slots[in->b] : a == slots[in->b]) == in->sense) {
-            next = code + in->out;
-        }
+        if (in->sense ? a >= in->low && a <= in->high : a < in->low || a > in->high)
+            in = code + in->out;
+        else
+            in++;
     }
+    return in;
+}
+
+SN_COLD static double code_calculate(const sn_instruction *code, const sn_instruction *in, double *slots,
+                                     sn_fault *fault) {
+    for (const sn_instruction *next; in->op != SN_OP_ANSWER; in = code_test(code, next, slots)) {
+        double a = slots[in->a];
+        next = in + 1;
+        if (in->op == SN_OP_RETURN) return a;
+        if (in->op == SN_OP_LINEAR)
+            slots[in->out] = operation_mend(a * in->low + in->high, fault);
+        else if (in->op > SN_OP_LINEAR)
+            slots[in->out] = operation_mend(operation_result(in->op, a, slots[in->b], slots[in->c], fault), fault);
+        else if ((in->op == SN_OP_LESS ? a < slots[in->b] : a == slots[in->b]) == in->sense)
+            next = code + in->out;
+    }
+    return in->high;
+}
+
+double sn_code_run(const sn_instruction *code, double *slots, sn_fault *fault) {
+    const sn_instruction *in = code_test(code, code, slots);
+    return in->op == SN_OP_ANSWER ? in->high : code_calculate(code, in, slots, fault);
 }
 
 /* FNV-1a. */
@@ -99,7 +116,6 @@ sn_type sn_host_value_type(const sn_host_value *binding) {
 
 double sn_host_value_read_rare(const sn_host_value *binding) {
     if (binding->f64) return *binding->f64;
-    if (binding->i32) return *binding->i32;
     if (binding->get_number) return binding->get_number(binding->user);
     if (binding->get_flag) return binding->get_flag(binding->user);
     const char *text = binding->string ? *binding->string : binding->get_string(binding->user);

@@ -135,7 +135,7 @@ static void advance_travel(sn_stride *total, sn_stride stride) {
     *total = (sn_stride){dclamp(total->x, -farthest, farthest), dclamp(total->z, -farthest, farthest), total->heading};
 }
 
-static void advance_voices(sn_animator *animator) {
+SN_COLD static void advance_voices(sn_animator *animator) {
     const sn_twig *twigs = animator->graph->twigs;
     sn_stride mean = {0};
     for (const sn_voice *voice = animator->voices; voice < animator->voices + animator->voice_count; voice++) {

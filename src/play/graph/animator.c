@@ -50,6 +50,7 @@ sn_animator *sn_animator_create(const sn_graph *graph, sn_error *error) {
     sn_animator *animator = sn_alloc(&graph->arena.allocator, 1, size, error);
     if (!animator) return NULL;
     animator->graph = graph;
+    animator->programs = graph->programs;
     animator_lay_out(animator, &(animator_block){.bytes = (uint8_t *)animator});
     sn_state_layout layout = sn_graph_state_layout(graph);
     uint8_t *state = (uint8_t *)animator->header;

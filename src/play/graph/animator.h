@@ -15,7 +15,7 @@
 /* What is saved. None of it has padding, so equal states are equal bytes. */
 
 enum {
-    SN_FRESH = 1,    /* a clock that has not moved yet; a spring or a seek that has not started */
+    SN_FRESH = 1,    /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
     SN_PLACED = 2,   /* a fresh clock that a synced transition has set */
     SN_BACKWARD = 4, /* a clock */
     SN_LAPPED = 8,   /* a clock that has just reached the end that it was watched for */
@@ -123,8 +123,9 @@ typedef struct sn_timer {
 
 typedef struct sn_twig_plan {
     sn_choice choice;
-    double share; /* of its parent's root motion */
-    uint32_t run; /* of a clock */
+    double share;      /* of its parent's root motion */
+    uint32_t run;      /* of a clock */
+    uint32_t triangle; /* where a 2D space last found its value */
 } sn_twig_plan;
 
 typedef struct sn_bound {
@@ -135,7 +136,8 @@ typedef struct sn_bound {
 
 struct sn_animator {
     const sn_graph *graph;
-    double *slots; /* the parameters, and then the expressions' temporaries */
+    const sn_program *programs; /* the graph's */
+    double *slots;              /* the parameters, and then the expressions' temporaries */
     sn_state_header *header;
     double *planned;
     sn_twig_state *states;
@@ -168,25 +170,25 @@ struct sn_animator {
 /* What a twig takes from those above it while a plan is made. */
 typedef struct sn_flow {
     double rate; /* its seconds per second of its driver */
-    uint16_t driver;
-    bool shown;   /* it has weight, so it is sampled */
-    bool heard;   /* its events are reported */
-    bool decides; /* it is not fading out, so its transitions and shots may fire */
+    unsigned driver : 16;
+    unsigned shown : 1;   /* it has weight, so it is sampled */
+    unsigned heard : 1;   /* its events are reported */
+    unsigned decides : 1; /* it is not fading out, so its transitions and shots may fire */
 } sn_flow;
 
 /* notes.c */
 
-void sn_note_fault(sn_animator *animator, uint32_t program, sn_fault fault);
+/* Runs a program that has code, and notes any fault. */
+double sn_evaluate_code(sn_animator *animator, const sn_program *program);
+
 void sn_note_bad_parameter(sn_animator *animator, uint32_t parameter);
 void sn_note_transition(const sn_animator *animator, const sn_twig *machine, uint32_t to, const sn_exit *exit,
                         bool travelling);
 void sn_note_shot(const sn_animator *animator, const sn_twig *twig, sn_setting_id cause);
 
 static inline double sn_evaluate(sn_animator *animator, uint32_t program) {
-    sn_fault fault = SN_FAULT_NONE;
-    double value = sn_program_run(&animator->graph->programs[program], animator->slots, &fault);
-    if (fault) sn_note_fault(animator, program, fault);
-    return value;
+    const sn_program *own = &animator->programs[program];
+    return own->code ? sn_evaluate_code(animator, own) : sn_program_peek(own, animator->slots);
 }
 
 static inline double sn_evaluate_or(sn_animator *animator, int32_t program, double fallback) {
@@ -205,7 +207,9 @@ void sn_plan_graph(sn_animator *animator, bool decides);
 /* The plan of the state as it is: nothing fires, and no fault is counted. */
 void sn_plan_standing(sn_animator *animator);
 
-void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow);
+typedef void sn_plan_fn(sn_animator *animator, uint32_t index, sn_flow flow);
+
+sn_plan_fn sn_plan_twig;
 
 /* Plans both inputs of a layer, and the step that joins them. `entering` makes a second of no weight heard. */
 void sn_plan_layer(sn_animator *animator, const sn_twig *twig, double weight, bool entering, sn_flow flow);

@@ -19,8 +19,8 @@ void sn_machine_share(sn_animator *animator, uint32_t index, double ahead) {
             machine_weight(animator, twig, i, i == animator->states[index].lead, progress);
 }
 
-static void machine_enter(sn_animator *animator, uint32_t index, uint32_t to, const sn_transition *how, double fade,
-                          sn_flow flow) {
+SN_COLD static void machine_enter(sn_animator *animator, uint32_t index, uint32_t to, const sn_transition *how,
+                                  double fade, sn_flow flow) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_fader *fader = &animator->faders[twig->fader];
     uint32_t from = animator->states[index].lead;
@@ -52,7 +52,8 @@ typedef struct machine_outlook {
     bool watches_end;
 } machine_outlook;
 
-static bool machine_is_due(sn_animator *animator, uint32_t index, const sn_exit *exit, machine_outlook *outlook) {
+SN_COLD static bool machine_is_due(sn_animator *animator, uint32_t index, const sn_exit *exit,
+                                   machine_outlook *outlook) {
     const sn_twig *twig = &animator->graph->twigs[index];
     bool due = true;
     if (exit->after != SN_NONE) {
@@ -86,7 +87,7 @@ static const sn_exit *machine_pick(sn_animator *animator, uint32_t index, machin
 }
 
 /* The next hop, once the fade of the last has ended. */
-static const sn_exit *machine_pick_hop(sn_animator *animator, uint32_t index, machine_outlook *outlook) {
+SN_COLD static const sn_exit *machine_pick_hop(sn_animator *animator, uint32_t index, machine_outlook *outlook) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_fader *fader = &animator->faders[twig->fader];
     const sn_exit *exit = sn_machine_route(animator, twig, animator->states[index].lead, (uint32_t)fader->goal);
@@ -104,7 +105,8 @@ static void machine_jump(sn_animator *animator, uint32_t index, sn_flow flow) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_fader *fader = &animator->faders[twig->fader];
     sn_note_transition(animator, twig, (uint32_t)fader->goal, NULL, false);
-    machine_enter(animator, index, (uint32_t)fader->goal, &plainly, fader->jump, flow);
+    double fade = animator->states[index].flags & SN_FRESH ? 0 : fader->jump; /* its start state has not shown */
+    machine_enter(animator, index, (uint32_t)fader->goal, &plainly, fade, flow);
     fader->goal = SN_NONE;
 }
 
@@ -112,7 +114,9 @@ static void machine_jump(sn_animator *animator, uint32_t index, sn_flow flow) {
 static uint64_t machine_decide(sn_animator *animator, uint32_t index, sn_flow flow, machine_outlook *outlook) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_fader *fader = &animator->faders[twig->fader];
+    if (fader->goal == (int32_t)animator->states[index].lead) fader->goal = SN_NONE;
     if (fader->goal != SN_NONE && fader->jump >= 0) machine_jump(animator, index, flow);
+    animator->states[index].flags = 0;
     uint64_t visited[SN_MAX_GRAPH_INPUTS / 64] = {0};
     uint64_t used = 0;
     for (;;) {
@@ -138,7 +142,7 @@ static uint64_t machine_decide(sn_animator *animator, uint32_t index, sn_flow fl
 }
 
 /* States are mixed in their own order, so that the pose is a continuous function of the weights. */
-static void machine_plan_fade(sn_animator *animator, uint32_t index, sn_flow flow) {
+SN_COLD static void machine_plan_fade(sn_animator *animator, uint32_t index, sn_flow flow) {
     const sn_twig *twig = &animator->graph->twigs[index];
     const sn_fader *fader = &animator->faders[twig->fader];
     uint32_t current = animator->states[index].lead;

@@ -51,13 +51,20 @@ static bool note_is_news(sn_animator *animator, uint32_t culprit) {
     return true;
 }
 
-void sn_note_fault(sn_animator *animator, uint32_t program, sn_fault fault) {
+SN_COLD static void note_fault(sn_animator *animator, uint32_t program, sn_fault fault) {
     if (!note_is_news(animator, program)) return;
     note_text text = {0};
     note_add(&text, "%s in ", sn_fault_text(fault));
     note_add_program(&text, animator, program);
     note_add(&text, "; that part counts as %s", fault == SN_FAULT_OVERFLOW ? "the largest number" : "0");
     note_send(animator, SN_NOTE_FAULT, &text);
+}
+
+double sn_evaluate_code(sn_animator *animator, const sn_program *program) {
+    sn_fault fault = SN_FAULT_NONE;
+    double value = sn_code_run(program->code, animator->slots, &fault);
+    if (fault) note_fault(animator, (uint32_t)(program - animator->programs), fault);
+    return value;
 }
 
 void sn_note_bad_parameter(sn_animator *animator, uint32_t parameter) {

@@ -15,8 +15,7 @@ uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program) {
     return raised;
 }
 
-static void plan_clip(sn_animator *animator, uint32_t index, sn_flow flow) {
-    const sn_twig *twig = &animator->graph->twigs[index];
+SN_INLINE void plan_clip(sn_animator *animator, const sn_twig *twig, uint32_t index, sn_flow flow) {
     uint16_t run = (uint16_t)animator->twigs[twig->clock].run;
     if (flow.shown) sn_plan_step(animator, SN_STEP_CLIP, twig, 0)->run = run;
     bool heard = flow.heard && twig->reel->has_events;
@@ -36,7 +35,11 @@ static void plan_choice(sn_animator *animator, uint32_t index, sn_flow flow) {
     for (uint32_t i = 0; i < choice->count; i++) {
         uint32_t input = twig->inputs[choice->inputs[i]];
         animator->twigs[input].share = choice->weights[i];
-        sn_plan_twig(animator, input, flow);
+        const sn_twig *own = twig + (input - index);
+        if (own->type == SN_NODE_CLIP)
+            plan_clip(animator, own, input, flow);
+        else
+            sn_plan_twig(animator, input, flow);
     }
     if (!flow.shown || choice->count == 1) return;
     sn_step *step = sn_plan_step(animator, choice->count == 2 ? SN_STEP_MIX : SN_STEP_MIX_THREE, twig, 0);
@@ -90,42 +93,51 @@ static void plan_control(sn_animator *animator, uint32_t index, sn_flow flow) {
     sn_plan_step(animator, SN_STEP_CONTROL, twig, 0);
 }
 
-void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow) {
+static void plan_add(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    double weight = dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), -SN_FASTEST, SN_FASTEST);
+    sn_plan_layer(animator, twig, weight, false, flow);
+}
+
+static void plan_space(sn_animator *animator, uint32_t index, sn_flow flow) {
     const sn_twig *twig = &animator->graph->twigs[index];
     if (twig->clock == (int32_t)index) sn_clock_plan(animator, index, flow);
-    switch (twig->type) {
-    case SN_NODE_CLIP:
-        plan_clip(animator, index, flow);
-        break;
-    case SN_NODE_BLEND:
-        plan_blend(animator, index, flow);
-        break;
-    case SN_NODE_ADD:
-        sn_plan_layer(animator, twig, dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), -SN_FASTEST, SN_FASTEST),
-                      false, flow);
-        break;
-    case SN_NODE_BLEND_1D:
-    case SN_NODE_BLEND_2D:
-        plan_choice(animator, index, plan_scaled(animator, twig, flow));
-        break;
-    case SN_NODE_ONE_SHOT:
-        sn_shot_plan(animator, index, flow);
-        break;
-    case SN_NODE_TIME_SCALE:
-        plan_only_input(animator, index, plan_scaled(animator, twig, flow));
-        break;
-    case SN_NODE_SEEK:
-        sn_seek_plan(animator, index, flow);
-        break;
-    case SN_NODE_MACHINE:
-        sn_machine_plan(animator, index, flow);
-        break;
-    case SN_NODE_REST:
-        if (flow.shown) sn_plan_step(animator, SN_STEP_REST, twig, 0);
-        break;
-    default:
-        plan_control(animator, index, flow);
-    }
+    plan_choice(animator, index, plan_scaled(animator, twig, flow));
+}
+
+static void plan_any_clip(sn_animator *animator, uint32_t index, sn_flow flow) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    if (twig->clock == (int32_t)index) sn_clock_plan(animator, index, flow);
+    plan_clip(animator, twig, index, flow);
+}
+
+static void plan_time_scale(sn_animator *animator, uint32_t index, sn_flow flow) {
+    plan_only_input(animator, index, plan_scaled(animator, &animator->graph->twigs[index], flow));
+}
+
+static void plan_rest(sn_animator *animator, uint32_t index, sn_flow flow) {
+    if (flow.shown) sn_plan_step(animator, SN_STEP_REST, &animator->graph->twigs[index], 0);
+}
+
+void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow) {
+    static sn_plan_fn *const planners[SN_NODE_LAST + 1] = {
+        [SN_NODE_CLIP] = plan_any_clip,
+        [SN_NODE_BLEND] = plan_blend,
+        [SN_NODE_ADD] = plan_add,
+        [SN_NODE_BLEND_1D] = plan_space,
+        [SN_NODE_BLEND_2D] = plan_space,
+        [SN_NODE_ONE_SHOT] = sn_shot_plan,
+        [SN_NODE_TIME_SCALE] = plan_time_scale,
+        [SN_NODE_SEEK] = sn_seek_plan,
+        [SN_NODE_MACHINE] = sn_machine_plan,
+        [SN_NODE_REST] = plan_rest,
+        [SN_NODE_TWO_BONE] = plan_control,
+        [SN_NODE_AIM] = plan_control,
+        [SN_NODE_CHAIN] = plan_control,
+        [SN_NODE_FEET] = plan_control,
+        [SN_NODE_SPRING] = plan_control,
+    };
+    planners[animator->graph->twigs[index].type](animator, index, flow);
 }
 
 void sn_plan_graph(sn_animator *animator, bool decides) {

@@ -1,5 +1,7 @@
 #include "play/graph/animator.h"
 
+#include <string.h>
+
 /* The first pose is the caller's, and the others are made in `memory` as they are needed. */
 typedef struct sample_stack {
     sn_pose *poses[2 * SN_MAX_GRAPH_DEPTH + 2];
@@ -8,16 +10,20 @@ typedef struct sample_stack {
 } sample_stack;
 
 /* The pose is at rest. */
-static sn_pose *sample_push(const sn_animator *animator, sample_stack *stack) {
+SN_INLINE sn_pose *sample_push(const sn_animator *animator, sample_stack *stack) {
     uint32_t at = stack->count++;
-    if (at == 0)
+    if (at == 0) {
         sn_pose_reset(stack->poses[0]);
-    else
-        stack->poses[at] = sn_pose_init(stack->memory + (at - 1) * animator->pose_size, animator->graph->skeleton);
-    return stack->poses[at];
+        return stack->poses[0];
+    }
+    const sn_skeleton *skeleton = animator->graph->skeleton;
+    void *memory = stack->memory + (at - 1) * animator->pose_size;
+    /* A pose with no reserve points at nothing of its own, so one copy makes it. */
+    return stack->poses[at] = stack->poses[0]->reserve ? sn_pose_init(memory, skeleton)
+                                                       : memcpy(memory, skeleton->rest, animator->pose_size);
 }
 
-static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
+SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
     sn_place place = sn_reel_place(reel, run->position);
     double time = sn_reel_time(reel, place);
     bool stopped = reel->loop == SN_LOOP_ONCE && (run->position < 0 || run->position > reel->beats);

@@ -205,20 +205,45 @@ static void plane_choose_edge(const sn_plane *plane, sn_point point, sn_choice *
     sn_choice_between(choice, nearest.a, nearest.b, nearest_share);
 }
 
-void sn_plane_choose(const sn_plane *plane, sn_point point, sn_choice *choice) {
-    point = (sn_point){dclamp(point.x, -PLANE_REACH, PLANE_REACH), dclamp(point.y, -PLANE_REACH, PLANE_REACH)};
+static sn_point plane_weights(const plane_triangle *triangle, sn_point point) {
+    sn_point offset = point_minus(point, triangle->origin);
+    return (sn_point){point_dot(offset, triangle->toward_b), point_dot(offset, triangle->toward_c)};
+}
+
+static bool plane_is_inside(sn_point weights, double margin) {
+    return weights.x >= margin && weights.y >= margin && 1 - weights.x - weights.y >= margin;
+}
+
+/* A triangle that holds the point well inside comes before one that only touches it. */
+static const plane_triangle *plane_search(const sn_plane *plane, sn_point point, uint32_t *guess) {
+    const plane_triangle *touching = NULL;
     for (uint32_t i = 0; i < plane->triangle_count; i++) {
-        const plane_triangle *triangle = &plane->triangles[i];
-        sn_point offset = point_minus(point, triangle->origin);
-        double b = point_dot(offset, triangle->toward_b);
-        double c = point_dot(offset, triangle->toward_c);
-        if (!(b >= -SN_LEAST_WEIGHT && c >= -SN_LEAST_WEIGHT && b + c <= 1 + SN_LEAST_WEIGHT)) continue;
-        choice->count = 0;
-        sn_choice_add(choice, triangle->a, 1 - b - c);
-        sn_choice_add(choice, triangle->b, b);
-        sn_choice_add(choice, triangle->c, c);
-        if (choice->count < 3) choice->weights[0] = choice->count == 2 ? 1 - choice->weights[1] : 1;
+        sn_point weights = plane_weights(&plane->triangles[i], point);
+        if (!plane_is_inside(weights, -SN_LEAST_WEIGHT)) continue;
+        if (plane_is_inside(weights, SN_LEAST_WEIGHT)) return &plane->triangles[*guess = i];
+        if (!touching) touching = &plane->triangles[i];
+    }
+    return touching;
+}
+
+void sn_plane_choose(const sn_plane *plane, sn_point point, uint32_t *guess, sn_choice *choice) {
+    const plane_triangle *triangle = &plane->triangles[*guess];
+    sn_point weights = plane_weights(triangle, point);
+    if (plane_is_inside(weights, SN_LEAST_WEIGHT)) {
+        *choice =
+            (sn_choice){3, {triangle->a, triangle->b, triangle->c}, {1 - weights.x - weights.y, weights.x, weights.y}};
         return;
     }
-    plane_choose_edge(plane, point, choice);
+    point = (sn_point){dclamp(point.x, -PLANE_REACH, PLANE_REACH), dclamp(point.y, -PLANE_REACH, PLANE_REACH)};
+    triangle = plane_search(plane, point, guess);
+    if (!triangle) {
+        plane_choose_edge(plane, point, choice);
+        return;
+    }
+    weights = plane_weights(triangle, point);
+    choice->count = 0;
+    sn_choice_add(choice, triangle->a, 1 - weights.x - weights.y);
+    sn_choice_add(choice, triangle->b, weights.x);
+    sn_choice_add(choice, triangle->c, weights.y);
+    if (choice->count < 3) choice->weights[0] = choice->count == 2 ? 1 - choice->weights[1] : 1;
 }

@@ -37,7 +37,8 @@ typedef struct sn_plane sn_plane;
 /* Triangulates at least one point. */
 const sn_plane *sn_plane_create(sn_arena *arena, const sn_point *points, uint32_t count, sn_error *error);
 
-/* The corners of the triangle around a point, or else the ends of the nearest edge. */
-void sn_plane_choose(const sn_plane *plane, sn_point point, sn_choice *choice);
+/* The corners of the triangle around a point, or else the ends of the nearest edge.
+ * `guess` is a triangle to try first, which starts at 0. It changes no result. */
+void sn_plane_choose(const sn_plane *plane, sn_point point, uint32_t *guess, sn_choice *choice);
 
 #endif

@@ -16,7 +16,7 @@ void sn_twig_restart(sn_animator *animator, uint32_t index, bool showing) {
     animator->states[index].from = weight;
 }
 
-static void clock_choose_on_line(sn_animator *animator, const sn_twig *twig, sn_choice *choice) {
+SN_COLD static void clock_choose_on_line(sn_animator *animator, const sn_twig *twig, sn_choice *choice) {
     double value = sn_setting_or(animator, twig, SN_SET_VALUE, 0);
     double low = -INFINITY;
     double high = INFINITY;
@@ -35,11 +35,12 @@ static void clock_choose_on_line(sn_animator *animator, const sn_twig *twig, sn_
     sn_choice_between(choice, below, above, low == -INFINITY ? 1 : dclamp((value - low) / (high - low), 0, 1));
 }
 
-static void clock_choose(sn_animator *animator, const sn_twig *twig, sn_choice *choice) {
+static void clock_choose(sn_animator *animator, const sn_twig *twig, sn_twig_plan *plan) {
+    sn_choice *choice = &plan->choice;
     if (twig->type == SN_NODE_BLEND_2D) {
         uint32_t value = sn_twig_program(twig, SN_SET_VALUE_2D);
         double x = sn_evaluate(animator, value);
-        sn_plane_choose(twig->plane, (sn_point){x, sn_evaluate(animator, value + 1)}, choice);
+        sn_plane_choose(twig->plane, (sn_point){x, sn_evaluate(animator, value + 1)}, &plan->triangle, choice);
     } else if (twig->type == SN_NODE_BLEND_1D) {
         clock_choose_on_line(animator, twig, choice);
     } else {
@@ -47,13 +48,20 @@ static void clock_choose(sn_animator *animator, const sn_twig *twig, sn_choice *
     }
 }
 
-static double clock_pace(sn_animator *animator, uint32_t index, double beat);
+static double clock_any_pace(sn_animator *animator, uint32_t index, double beat);
+
+/* The seconds that a beat takes: below 0 if the twig runs backward, and 0 if it stands still or keeps its own time. */
+SN_INLINE double clock_pace(sn_animator *animator, uint32_t index, double beat) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    bool plain = twig->type == SN_NODE_CLIP && !sn_twig_has(twig, SN_SET_SPEED);
+    return plain ? sn_reel_pace(twig->reel, beat) : clock_any_pace(animator, index, beat);
+}
 
 /* The weighted mean over the inputs that take any time, in the direction of the heaviest of them. */
 static double clock_mean_pace(sn_animator *animator, uint32_t index, double beat) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_choice *choice = &animator->twigs[index].choice;
-    clock_choose(animator, twig, choice);
+    clock_choose(animator, twig, &animator->twigs[index]);
     double sum = 0;
     double total = 0;
     double heaviest = 0;
@@ -73,8 +81,7 @@ static double clock_mean_pace(sn_animator *animator, uint32_t index, double beat
     return total > 0 ? copysign(sum / total, direction) : 0;
 }
 
-/* The seconds that a beat takes: below 0 if the twig runs backward, and 0 if it stands still or keeps its own time. */
-static double clock_pace(sn_animator *animator, uint32_t index, double beat) {
+static double clock_any_pace(sn_animator *animator, uint32_t index, double beat) {
     const sn_twig *twig = &animator->graph->twigs[index];
     double pace = 0;
     if (twig->type == SN_NODE_CLIP)
@@ -88,12 +95,12 @@ static double clock_pace(sn_animator *animator, uint32_t index, double beat) {
     return speed == 0 ? 0 : dclamp(pace / speed, -1e100, 1e100);
 }
 
-static double clock_rate(sn_animator *animator, uint32_t index, double beat, sn_flow flow) {
+SN_INLINE double clock_rate(sn_animator *animator, uint32_t index, double beat, sn_flow flow) {
     double pace = clock_pace(animator, index, beat);
     return pace == 0 ? 0 : dclamp(flow.rate / pace, -SN_FASTEST, SN_FASTEST);
 }
 
-static double clock_start(const sn_animator *animator, uint32_t index, bool backward) {
+SN_COLD static double clock_start(const sn_animator *animator, uint32_t index, bool backward) {
     const sn_twig *twig = &animator->graph->twigs[index];
     if (twig->finite) return backward ? twig->reel->beats : 0;
     const sn_twig *lead = twig->marked ? sn_twig_lead(animator, index, false) : NULL;

@@ -71,7 +71,7 @@ static void travel_set_goal(sn_animator *animator, travel_leg leg, double jump) 
         for (uint32_t i = dropped; i < twigs[dropped].end; i++)
             if (twigs[i].fader != SN_NONE) animator->faders[twigs[i].fader].goal = SN_NONE;
     }
-    fader->goal = leg.from == leg.to ? SN_NONE : (int32_t)leg.to;
+    fader->goal = leg.running && leg.from == leg.to ? SN_NONE : (int32_t)leg.to;
     fader->jump = jump;
 }
 
@@ -91,9 +91,7 @@ bool sn_animator_travel(sn_animator *animator, const char *state, sn_error *erro
 
 bool sn_animator_jump(sn_animator *animator, const char *state, double fade, sn_error *error) {
     int32_t goal = sn_graph_find_state(animator->graph, state, error);
-    for (int32_t at = goal; at != SN_NONE; at = animator->graph->states[at].parent) {
-        travel_leg leg = travel_leg_to(animator, at);
-        travel_set_goal(animator, leg, leg.running ? dclamp(fade, 0, SN_FARTHEST) : 0);
-    }
+    for (int32_t at = goal; at != SN_NONE; at = animator->graph->states[at].parent)
+        travel_set_goal(animator, travel_leg_to(animator, at), dclamp(fade, 0, SN_FARTHEST));
     return goal != SN_NONE;
 }
