@@ -47,7 +47,8 @@ static bool advance_run(sn_animator *animator, sn_run *run) {
     }
     run->before = run->position;
     run->position = state->position = position;
-    run->fresh = state->flags & SN_FRESH;
+    /* A footfall that a synced transition lands on has sounded in the state before. */
+    run->fresh = (state->flags & SN_FRESH) && !((state->flags & SN_PLACED) && animator->graph->twigs[run->twig].marked);
     run->lapped = arrived && run->goal_is_end;
     state->flags = (state->flags & (SN_BACKWARD | SN_OWES)) | (run->lapped ? SN_LAPPED : 0);
     if (fabs(position) > SN_FARTHEST)
