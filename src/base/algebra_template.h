@@ -32,9 +32,13 @@ static inline VEC3 NAME(vec3_lerp)(VEC3 a, VEC3 b, REAL t) {
     return NAME(vec3_add)(a, NAME(vec3_scale)(NAME(vec3_sub)(b, a), t));
 }
 
+static inline bool NAME(vec3_has_direction)(VEC3 v) {
+    REAL square = NAME(vec3_dot)(v, v);
+    return square > (REAL)1e-36 && isfinite(square);
+}
+
 static inline VEC3 NAME(vec3_normalize_or)(VEC3 v, VEC3 fallback) {
-    REAL length = NAME(vec3_length)(v);
-    return length > (REAL)1e-18 && isfinite(length) ? NAME(vec3_scale)(v, 1 / length) : fallback;
+    return NAME(vec3_has_direction)(v) ? NAME(vec3_scale)(v, 1 / NAME(vec3_length)(v)) : fallback;
 }
 
 /* Some unit vector at right angles to `v`. */
@@ -203,10 +207,11 @@ static inline TRANSFORM NAME(transform_from_mat4)(const MAT4 *a) {
         scale.x = -scale.x;
         x = NAME(vec3_scale)(x, -1);
     }
-    VEC3 any_x = NAME(vec3_perpendicular)(NAME(vec3_add)(y, z));
-    x = NAME(vec3_normalize_or)(x, NAME(vec3_normalize_or)(NAME(vec3_cross)(y, z), any_x));
+    if (!NAME(vec3_has_direction)(x)) x = NAME(vec3_cross)(y, z);
+    x = NAME(vec3_has_direction)(x) ? NAME(vec3_normalize_or)(x, x) : NAME(vec3_perpendicular)(NAME(vec3_add)(y, z));
     y = NAME(vec3_sub)(y, NAME(vec3_scale)(x, NAME(vec3_dot)(x, y)));
-    y = NAME(vec3_normalize_or)(y, NAME(vec3_normalize_or)(NAME(vec3_cross)(z, x), NAME(vec3_perpendicular)(x)));
+    if (!NAME(vec3_has_direction)(y)) y = NAME(vec3_cross)(z, x);
+    y = NAME(vec3_has_direction)(y) ? NAME(vec3_normalize_or)(y, y) : NAME(vec3_perpendicular)(x);
     return (TRANSFORM){NAME(mat4_column)(a, 3), NAME(quat_from_axes)(x, y, NAME(vec3_cross)(x, y)), scale};
 }
 

@@ -1,5 +1,6 @@
 #include "base/algebra.h"
 #include "base/error.h"
+#include "clip/arcs.h"
 #include "clip/clip.h"
 #include "rig/rig.h"
 
@@ -40,25 +41,7 @@ static track_place track_locate(const sn_track *track, double seconds) {
     return (track_place){key, (float)dclamp((seconds - times[key]) / ((double)times[key + 1] - times[key]), 0, 1)};
 }
 
-/* sin(t * angle) / sin(angle) as a series in cos(angle) - 1, which is exact in floats for small angles. */
-static inline float track_arc_weight(float t, float cosine_less_one) {
-    float square = t * t;
-    float sum = 1 + (square - 16) * (1.0F / 36) * cosine_less_one;
-    sum = 1 + (square - 9) * (1.0F / 21) * cosine_less_one * sum;
-    sum = 1 + (square - 4) * (1.0F / 10) * cosine_less_one * sum;
-    return t * (1 + (square - 1) * (1.0F / 3) * cosine_less_one * sum);
-}
-
 static inline sn_quat track_unit(sn_quat q) { return fabsf(quat_dot(q, q) - 1) < 3e-7F ? q : quat_normalize(q); }
-
-static inline sn_quat track_slerp(sn_quat a, sn_quat b, float t) {
-    a = track_unit(a);
-    b = quat_toward(track_unit(b), a);
-    float cosine_less_one = quat_dot(a, b) - 1;
-    if (cosine_less_one < -0.08F) return quat_slerp(a, b, t);
-    return quat_add(quat_scale(a, track_arc_weight(1 - t, cosine_less_one)),
-                    quat_scale(b, track_arc_weight(t, cosine_less_one)));
-}
 
 static void track_hermite(uint32_t width, const float *from, const float *out_tangent, const float *to,
                           const float *in_tangent, float t, float length, float *value) {
@@ -107,7 +90,7 @@ SN_INLINE void track_evaluate(const sn_track *track, track_place at, uint32_t wi
     } else {
         const float *from = track->values + (size_t)at.key * width;
         if (width == 4) {
-            quat_store(track_slerp(quat_load(from), quat_load(from + 4), at.fraction), value);
+            quat_store(quat_slerp(track_unit(quat_load(from)), track_unit(quat_load(from + 4)), at.fraction), value);
             return;
         }
         for (uint32_t i = 0; i < width; i++) value[i] = from[i] + (from[width + i] - from[i]) * at.fraction;
@@ -141,16 +124,30 @@ SN_INLINE void track_write(const sn_track *track, track_place at, sn_pose *pose)
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose) {
     const sn_track *located = NULL;
     track_place at = {0, 0};
+    sn_arcs arcs;
+    arcs.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const sn_track *track = &tracks[i];
         if (track->key_count == 0) continue;
+        if (track->key_count == 1) {
+            track_write(track, (track_place){0, 0}, pose);
+            continue;
+        }
         if (!located || track->times != located->times || track->key_count != located->key_count ||
             track->rate != located->rate) {
             at = track_locate(track, seconds);
             located = track;
         }
-        track_write(track, at, pose);
+        if (track->channel != SN_CHANNEL_ROTATION || track->interpolation != SN_LINEAR || at.fraction == 0) {
+            track_write(track, at, pose);
+            continue;
+        }
+        arcs.keys[arcs.count] = track->values + (size_t)at.key * 4;
+        arcs.fractions[arcs.count] = at.fraction;
+        arcs.nodes[arcs.count++] = (uint32_t)track->target;
+        if (arcs.count == SN_ARCS_AT_ONCE) SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
     }
+    if (arcs.count) SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
 }
 
 static bool track_validate_times(const sn_track *track, sn_error *error) {

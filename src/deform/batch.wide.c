@@ -1,21 +1,12 @@
 #include "deform/batch.h"
 #include "rig/pose_lanes.h"
 
-/* Four floats from each character's array become four vectors, with one character in each lane. */
-SN_INLINE void batch_gather(const float *const sources[SN_LANES], size_t offset, wide out[4]) {
-    wide pairs[4];
-    SN_UNROLL
-    for (size_t i = 0; i < 4; i++)
-        pairs[i] = wide_join(quad_load(sources[i] + offset), quad_load(sources[i + 4] + offset));
-    wide_transpose(pairs[0], pairs[1], pairs[2], pairs[3], out);
-}
-
 SN_INLINE void batch_load_objects(sn_batch *batch, const sn_batch_item *items) {
     const float *sources[SN_LANES];
     for (size_t i = 0; i < SN_LANES; i++) sources[i] = items[i].object_to_world->m;
     for (size_t column = 0; column < 4; column++) {
         wide values[4];
-        batch_gather(sources, 4 * column, values);
+        wide_gather(sources, 4 * column, values);
         for (size_t row = 0; row < 3; row++) wide_store(batch->nodes[batch->object].world[row][column], values[row]);
     }
 }
@@ -30,7 +21,7 @@ SN_INLINE void batch_load_poses(sn_batch *batch, const sn_batch_item *items) {
             SN_UNROLL
             for (size_t half = 0; half < SN_LANES; half += 4) {
                 wide values[4];
-                batch_gather(sources, (group * SN_POSE_ROWS + row) * SN_LANES + half, values);
+                wide_gather(sources, (group * SN_POSE_ROWS + row) * SN_LANES + half, values);
                 SN_UNROLL
                 for (size_t k = 0; k < 4; k++) wide_store(nodes[half + k].local.rows[row], values[k]);
             }

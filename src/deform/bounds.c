@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct bounds_joint {
     sn_box box;          /* at rest: of the vertices that it moves or, with dual quaternions, that it leads */
@@ -13,7 +14,7 @@ typedef struct bounds_joint {
 } bounds_joint;
 
 struct sn_bounds {
-    const sn_skin *dual_skin; /* NULL for linear skinning */
+    sn_bind_frame *binds; /* NULL for linear skinning */
     uint32_t joint_count, morph_count;
     size_t pair_count;
     bounds_joint *joints;
@@ -54,7 +55,7 @@ static void bounds_add_vertex(sn_bounds *bounds, const sn_geometry *geometry, si
         bounds_joint *joint = &bounds->joints[joints[i]];
         if (i == 0) joint->lightest_lead = bounds_min(joint->lightest_lead, weight);
         if (i > 0 && weight == 0) continue;
-        if (i > 0 && bounds->dual_skin)
+        if (i > 0 && bounds->binds)
             bounds->pairs[bounds->pair_count++] = (uint32_t)joints[0] << 16 | joints[i];
         else
             bounds_include(&joint->box, position, position);
@@ -83,23 +84,27 @@ sn_bounds *sn_bounds_create(const sn_deformer_desc *desc, sn_error *error) {
     if (!bounds) return NULL;
     const sn_geometry *geometry = desc->geometry;
     size_t influences = desc->skin ? geometry->influence_count : 0;
-    bounds->dual_skin = influences && desc->skin->skinning == SN_SKINNING_DUAL_QUATERNION ? desc->skin : NULL;
+    bool dual = influences && desc->skin->skinning == SN_SKINNING_DUAL_QUATERNION;
     bounds->joint_count = influences ? desc->skin->joint_count : 1;
     bounds->morph_count = geometry->morph_count;
     bounds->joints = sn_alloc(&desc->allocator, bounds->joint_count, sizeof(bounds_joint), error);
     bounds->morphs = sn_alloc(&desc->allocator, bounds->morph_count, sizeof(sn_box), error);
-    bounds->pairs = sn_alloc_raw(&desc->allocator, bounds->dual_skin ? geometry->vertex_count : 0,
-                                 influences * sizeof(uint32_t), error);
-    if (!bounds->joints || !bounds->morphs || !bounds->pairs) {
+    bounds->pairs =
+        sn_alloc_raw(&desc->allocator, dual ? geometry->vertex_count : 0, influences * sizeof(uint32_t), error);
+    if (dual) bounds->binds = sn_alloc(&desc->allocator, bounds->joint_count, sizeof(sn_bind_frame), error);
+    if (!bounds->joints || !bounds->morphs || !bounds->pairs || (dual && !bounds->binds)) {
         sn_bounds_destroy(bounds);
         return NULL;
     }
+    for (uint32_t i = 0; dual && i < bounds->joint_count; i++)
+        bounds->binds[i] = sn_bind_frame_of(desc->skin->inverse_binds + i);
     bounds_measure(bounds, geometry, influences);
     return bounds;
 }
 
 void sn_bounds_destroy(sn_bounds *bounds) {
     if (!bounds) return;
+    sn_free(bounds->binds);
     sn_free(bounds->joints);
     sn_free(bounds->morphs);
     sn_free(bounds->pairs);
@@ -113,29 +118,46 @@ static float bounds_spread(const sn_mat4 *a, const sn_mat4 *b, sn_vec3 centre, s
     return vec3_length(vec3_add(bounds_abs(mat4_point(&difference, centre)), bounds_reach(&difference, half)));
 }
 
-static sn_mat4 bounds_stretch(const sn_dual_joint *joint) {
-    sn_mat4 matrix = mat4_identity();
-    for (size_t i = 0; i < 12; i++) matrix.m[i % 4 * 4 + i / 4] = joint->stretch[i];
-    return matrix;
+/* Joints that share vertices mostly have near indices, so a few entries save most decompositions. */
+enum { BOUNDS_REMEMBERED = 64 };
+
+typedef struct bounds_dual {
+    sn_mat4 stretch;
+    sn_quat turn;
+} bounds_dual;
+
+typedef struct bounds_walk {
+    const sn_bounds *bounds;
+    const sn_mat4 *palette;
+    size_t pair;
+    uint32_t remembered[BOUNDS_REMEMBERED]; /* one more than the joint */
+    bounds_dual duals[BOUNDS_REMEMBERED];
+} bounds_walk;
+
+static const bounds_dual *bounds_dual_of(bounds_walk *walk, uint32_t joint) {
+    bounds_dual *dual = &walk->duals[joint % BOUNDS_REMEMBERED];
+    if (walk->remembered[joint % BOUNDS_REMEMBERED] == joint + 1) return dual;
+    walk->remembered[joint % BOUNDS_REMEMBERED] = joint + 1;
+    sn_dual_joint entry = sn_dual_joint_of(walk->bounds->binds + joint, walk->palette + joint);
+    *dual = (bounds_dual){mat4_identity(), entry.real};
+    for (size_t i = 0; i < 12; i++) dual->stretch.m[i % 4 * 4 + i / 4] = entry.stretch[i];
+    return dual;
 }
 
 /* How far from where its lead joint alone would put it a vertex can be. The mixed motion takes a point to the sum of
  * weight * (its place under that joint) * rotation, over the mixed rotation, whose length the angles bound below. */
-static float bounds_bulge(const sn_bounds *bounds, const sn_mat4 *palette, uint32_t lead, size_t *pair, sn_vec3 centre,
-                          sn_vec3 half) {
-    const sn_mat4 *inverse_binds = bounds->dual_skin->inverse_binds;
-    sn_dual_joint leader = sn_dual_joint_of(inverse_binds + lead, palette + lead);
-    sn_mat4 leader_stretch = bounds_stretch(&leader);
+static float bounds_bulge(bounds_walk *walk, uint32_t lead, sn_vec3 centre, sn_vec3 half) {
+    const sn_bounds *bounds = walk->bounds;
+    bounds_dual leader = *bounds_dual_of(walk, lead);
     float apart = 0;
     float stretched = 0;
     float cosine = 1;
-    for (; *pair < bounds->pair_count && bounds->pairs[*pair] >> 16 == lead; ++*pair) {
-        uint32_t joint = bounds->pairs[*pair] & 0xffff;
-        sn_dual_joint other = sn_dual_joint_of(inverse_binds + joint, palette + joint);
-        sn_mat4 other_stretch = bounds_stretch(&other);
-        apart = bounds_max(apart, bounds_spread(palette + lead, palette + joint, centre, half));
-        stretched = bounds_max(stretched, bounds_spread(&leader_stretch, &other_stretch, centre, half));
-        cosine = bounds_min(cosine, fabsf(quat_dot(leader.real, other.real)));
+    for (; walk->pair < bounds->pair_count && bounds->pairs[walk->pair] >> 16 == lead; walk->pair++) {
+        uint32_t joint = bounds->pairs[walk->pair] & 0xffff;
+        const bounds_dual *other = bounds_dual_of(walk, joint);
+        apart = bounds_max(apart, bounds_spread(walk->palette + lead, walk->palette + joint, centre, half));
+        stretched = bounds_max(stretched, bounds_spread(&leader.stretch, &other->stretch, centre, half));
+        cosine = bounds_min(cosine, fabsf(quat_dot(leader.turn, other->turn)));
     }
     float others = 1 - bounds->joints[lead].lightest_lead;
     return others * (stretched + (apart + 3 * stretched) / bounds_max(1 - others + others * cosine, 1e-6F));
@@ -150,14 +172,18 @@ sn_box sn_bounds_box(const sn_bounds *bounds, const sn_mat4 *palette, const floa
         offsets.max = vec3_add(offsets.max, vec3_scale(weight < 0 ? morph->min : morph->max, weight));
     }
     sn_box box = bounds_empty;
-    size_t pair = 0;
+    bounds_walk walk;
+    walk.bounds = bounds;
+    walk.palette = palette;
+    walk.pair = 0;
+    memset(walk.remembered, 0, sizeof walk.remembered);
     for (uint32_t i = 0; i < bounds->joint_count; i++) {
         const sn_box *rest = &bounds->joints[i].box;
         if (rest->min.x > rest->max.x) continue;
         sn_vec3 low = vec3_add(rest->min, offsets.min);
         sn_vec3 half = vec3_scale(vec3_sub(vec3_add(rest->max, offsets.max), low), 0.5F);
         sn_vec3 centre = vec3_add(low, half);
-        float bulge = bounds->dual_skin ? bounds_bulge(bounds, palette, i, &pair, centre, half) : 0;
+        float bulge = bounds->binds ? bounds_bulge(&walk, i, centre, half) : 0;
         sn_vec3 reach = vec3_add(bounds_reach(palette + i, half), (sn_vec3){bulge, bulge, bulge});
         centre = mat4_point(palette + i, centre);
         bounds_include(&box, vec3_sub(centre, reach), vec3_add(centre, reach));

@@ -51,8 +51,7 @@ static void grouping_plan_block(const sn_deformer *deformer, size_t block, group
         }
     }
     size_t apart_cost = GROUPING_APART_BLOCK_COST + GROUPING_APART_ROW_COST * deepest;
-    bool shared =
-        !deformer->dual_palette && plan->joint_count < GROUPING_MOST_SHARED && plan->joint_count <= apart_cost;
+    bool shared = plan->joint_count < GROUPING_MOST_SHARED && plan->joint_count <= apart_cost;
     plan->block = (sn_vertex_block){(uint16_t)(shared ? plan->joint_count : deepest), shared};
     plan->cost = (shared ? plan->joint_count : apart_cost) + (deformer->order ? GROUPING_REORDERED_BLOCK_COST : 0);
 }
@@ -133,12 +132,16 @@ static bool grouping_choose_order(sn_deformer *deformer, grouping_totals *totals
     return true;
 }
 
-static void grouping_store(const sn_geometry *geometry, const grouping_plan *plan, uint16_t *joints,
+static void grouping_store(const sn_deformer *deformer, const grouping_plan *plan, uint16_t *joints,
                            sn_lane_row *weights) {
+    const sn_geometry *geometry = deformer->geometry;
     size_t rows = plan->block.weight_rows;
     if (plan->block.shared) {
         memcpy(joints, plan->joints, rows * sizeof *joints);
         memcpy(weights, plan->weights, rows * sizeof *weights);
+        for (size_t i = 0; deformer->dual_palette && i < rows * SN_LANES; i++)
+            if (joints[i / SN_LANES] == geometry->joints[plan->influences[i % SN_LANES]])
+                weights[i / SN_LANES][i % SN_LANES] *= -1;
         return;
     }
     for (size_t row = 0; row < rows; row++)
@@ -158,7 +161,7 @@ bool sn_deformer_group(sn_deformer *deformer, sn_error *error) {
     grouping_plan plan;
     for (size_t i = 0; i < deformer->block_count; i++) {
         grouping_plan_block(deformer, i, &plan);
-        grouping_store(deformer->geometry, &plan, joints, weights);
+        grouping_store(deformer, &plan, joints, weights);
         deformer->blocks[i] = plan.block;
         joints += grouping_joint_entries(plan.block);
         weights += plan.block.weight_rows;

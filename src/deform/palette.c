@@ -11,14 +11,17 @@ void sn_skin_palette_3x4(const sn_skeleton *skeleton, const sn_skin *skin, const
     SN_WIDE_PICK(skeleton->simd, sn_palette_rows_kernel)(skin, matrices, rows);
 }
 
-/* The rigid part takes the joint's bind frame to its posed frame. Whatever else the matrix does is the stretch. */
-sn_dual_joint sn_dual_joint_of(const sn_mat4 *inverse_bind, const sn_mat4 *palette_entry) {
+sn_bind_frame sn_bind_frame_of(const sn_mat4 *inverse_bind) {
     sn_mat4 bind = mat4_inverse(inverse_bind);
-    sn_mat4 posed = mat4_mul(palette_entry, &bind);
-    sn_transform from = transform_from_mat4(&bind);
+    return (sn_bind_frame){bind, quat_conjugate(transform_from_mat4(&bind).rotation)};
+}
+
+/* The rigid part takes the joint's bind frame to its posed frame. Whatever else the matrix does is the stretch. */
+sn_dual_joint sn_dual_joint_of(const sn_bind_frame *bind, const sn_mat4 *palette_entry) {
+    sn_mat4 posed = mat4_mul(palette_entry, &bind->matrix);
     sn_transform to = transform_from_mat4(&posed);
-    sn_quat turn = quat_mul(to.rotation, quat_conjugate(from.rotation));
-    sn_vec3 shift = vec3_sub(to.position, quat_rotate(turn, from.position));
+    sn_quat turn = quat_mul(to.rotation, bind->inverse_rotation);
+    sn_vec3 shift = vec3_sub(to.position, quat_rotate(turn, mat4_column(&bind->matrix, 3)));
 
     sn_dual_joint joint = {.real = turn, .dual = quat_mul((sn_quat){shift.x / 2, shift.y / 2, shift.z / 2, 0}, turn)};
     for (size_t column = 0; column < 4; column++) {
@@ -32,5 +35,8 @@ sn_dual_joint sn_dual_joint_of(const sn_mat4 *inverse_bind, const sn_mat4 *palet
 }
 
 void sn_skin_dual_palette(const sn_skin *skin, const sn_mat4 *palette, sn_dual_joint *joints) {
-    for (uint32_t i = 0; i < skin->joint_count; i++) joints[i] = sn_dual_joint_of(skin->inverse_binds + i, palette + i);
+    for (uint32_t i = 0; i < skin->joint_count; i++) {
+        sn_bind_frame bind = sn_bind_frame_of(skin->inverse_binds + i);
+        joints[i] = sn_dual_joint_of(&bind, palette + i);
+    }
 }

@@ -71,35 +71,47 @@ SN_INLINE skin_matrices skin_mix_apart(const sn_mat4 *palette, const uint16_t *j
                            skin_vector_part(skin_to_lanes(columns[2])), skin_vector_part(skin_to_lanes(columns[3]))};
 }
 
-/* Quad `part` of each lane's entry. */
-SN_INLINE wide_quat skin_gather_dual(const sn_dual_joint *palette, const uint16_t *joints, size_t part) {
-    wide pairs[4];
+/* Quad `part` of the entry that each lane has in one row of a block. */
+SN_INLINE wide_quat skin_dual_part(const sn_dual_joint *palette, const uint16_t *joints, size_t row, bool shared,
+                                   size_t part) {
+    if (shared) {
+        const float *values = (const float *)(palette + joints[row]) + 4 * part;
+        return (wide_quat){wide_splat(values[0]), wide_splat(values[1]), wide_splat(values[2]), wide_splat(values[3])};
+    }
+    const float *entries[SN_LANES];
     SN_UNROLL
-    for (size_t lane = 0; lane < 4; lane++)
-        pairs[lane] = wide_join(quad_load((const float *)(palette + joints[lane]) + 4 * part),
-                                quad_load((const float *)(palette + joints[lane + 4]) + 4 * part));
-    return skin_to_lanes(pairs);
+    for (size_t lane = 0; lane < SN_LANES; lane++)
+        entries[lane] = (const float *)(palette + joints[row * SN_LANES + lane]);
+    wide values[4];
+    wide_gather(entries, 4 * part, values);
+    return (wide_quat){values[0], values[1], values[2], values[3]};
 }
 
 SN_INLINE wide_vec3 skin_combine(wide_vec3 x, wide_vec3 y, wide_vec3 z, wide_vec3 v) {
     return wide_vec3_madd(z, v.z, wide_vec3_madd(y, v.y, wide_vec3_scale(x, v.x)));
 }
 
-static skin_matrices skin_mix_dual(const sn_dual_joint *palette, const uint16_t *joints, sn_lane_row *weights,
-                                   size_t count) {
+SN_INLINE skin_matrices skin_mix_dual(const sn_dual_joint *palette, const uint16_t *joints, sn_lane_row *weights,
+                                      size_t count, bool shared) {
     wide zero = wide_splat(0);
     wide_quat real = {zero, zero, zero, zero};
     wide_quat dual = real;
     wide_quat rows[3] = {real, real, real};
-    wide_quat side = skin_gather_dual(palette, joints, 0);
-    for (size_t i = 0; i < count; i++, joints += SN_LANES) {
-        wide weight = wide_load(weights[i]);
-        wide_quat turn = skin_gather_dual(palette, joints, 0);
-        wide sided = wide_xor(weight, wide_sign_bit(wide_quat_dot(turn, side)));
-        real = wide_quat_madd(turn, sided, real);
-        dual = wide_quat_madd(skin_gather_dual(palette, joints, 1), sided, dual);
+    wide_quat side = shared ? real : skin_dual_part(palette, joints, 0, false, 0);
+    for (size_t i = 0; shared && i < count; i++)
+        side = wide_quat_madd(skin_dual_part(palette, joints, i, true, 0),
+                              wide_max(wide_sub(zero, wide_load(weights[i])), zero), side);
+    for (size_t i = 0; i < count; i++) {
+        wide_quat turn = skin_dual_part(palette, joints, i, shared, 0);
+        wide weight = wide_xor(wide_abs(wide_load(weights[i])), wide_sign_bit(wide_quat_dot(turn, side)));
+        real = wide_quat_madd(turn, weight, real);
+        dual = wide_quat_madd(skin_dual_part(palette, joints, i, shared, 1), weight, dual);
+    }
+    for (size_t i = 0; i < count; i++) {
+        SN_UNROLL
         for (size_t row = 0; row < 3; row++)
-            rows[row] = wide_quat_madd(skin_gather_dual(palette, joints, 2 + row), weight, rows[row]);
+            rows[row] = wide_quat_madd(skin_dual_part(palette, joints, i, shared, 2 + row),
+                                       wide_abs(wide_load(weights[i])), rows[row]);
     }
     wide unit = wide_div(wide_splat(1), wide_sqrt(wide_quat_dot(real, real)));
     real = wide_quat_scale(real, unit);
@@ -196,10 +208,11 @@ SN_INLINE skin_matrices skin_next_matrices(skin_cursor *at) {
     at->weights += block.weight_rows;
     if (block.shared) {
         at->joints += block.weight_rows;
+        if (at->dual_palette) return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows, true);
         return skin_mix_shared(at->palette, joints, weights, block.weight_rows);
     }
     at->joints += (size_t)block.weight_rows * SN_LANES;
-    if (at->dual_palette) return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows);
+    if (at->dual_palette) return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows, false);
     return skin_mix_apart(at->palette, joints, weights, block.weight_rows);
 }
 

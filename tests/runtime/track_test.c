@@ -70,6 +70,37 @@ static void rotations_turn_evenly_by_the_short_way(void **state) {
     }
 }
 
+static void whole_clips_of_rotations_match_the_reference(void **state) {
+    (void)state;
+    enum { NODES = 75 };
+    for (uint64_t round = 0; round < 30; round++) {
+        uint64_t seed = round;
+        sn_skeleton *skeleton = random_skeleton(&seed, NODES, 0, every_simd[round % 3]);
+        sn_track tracks[NODES];
+        float keys[NODES][8];
+        for (int32_t i = 0; i < NODES; i++) {
+            quat_store(quat_scale(random_rotation(&seed), (float)(i % 20) / 4), keys[i]);
+            quat_store(i % 7 ? random_rotation(&seed) : quat_load(keys[i]), keys[i] + 4);
+            tracks[i] =
+                (sn_track){.target = i, .channel = SN_CHANNEL_ROTATION, .key_count = 2, .rate = 1, .values = keys[i]};
+        }
+        sn_clip *clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = tracks, .track_count = NODES}, NULL);
+        sn_pose *pose = sn_pose_create(skeleton, NULL);
+        double t = random_between(&seed, 0, 1);
+        sn_clip_sample(clip, t, pose);
+        for (int32_t i = 0; i < NODES; i++) {
+            sn_dquat got = quat_widen(sn_pose_rotation(pose, i));
+            sn_dquat from = dquat_normalize(quat_widen(quat_load(keys[i])));
+            assert_near(dquat_angle(got, dquat_slerp(from, dquat_normalize(quat_widen(quat_load(keys[i] + 4))), t)), 0,
+                        1e-6);
+            assert_near(dquat_dot(got, got), 1, 1e-6);
+        }
+        sn_pose_destroy(pose);
+        sn_clip_destroy(clip);
+        sn_skeleton_destroy(skeleton);
+    }
+}
+
 static void a_clip_writes_only_its_tracks(void **state) {
     (void)state;
     uint64_t seed = 5;
@@ -121,9 +152,13 @@ static void bad_tracks_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_hold_outside_the_keys),  cmocka_unit_test(a_step_lands_on_the_time_that_was_typed),
-        cmocka_unit_test(curves_follow_their_tangents),  cmocka_unit_test(rotations_turn_evenly_by_the_short_way),
-        cmocka_unit_test(a_clip_writes_only_its_tracks), cmocka_unit_test(bad_tracks_are_refused),
+        cmocka_unit_test(values_hold_outside_the_keys),
+        cmocka_unit_test(a_step_lands_on_the_time_that_was_typed),
+        cmocka_unit_test(curves_follow_their_tangents),
+        cmocka_unit_test(rotations_turn_evenly_by_the_short_way),
+        cmocka_unit_test(whole_clips_of_rotations_match_the_reference),
+        cmocka_unit_test(a_clip_writes_only_its_tracks),
+        cmocka_unit_test(bad_tracks_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

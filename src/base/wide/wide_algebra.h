@@ -36,6 +36,15 @@ SN_INLINE void wide_transpose3(wide_vec3 v, wide out[4]) {
     out[3] = wide_shuffle(high, v.z, 2, 3, 3, 3);
 }
 
+/* Four floats from each of eight arrays become four vectors, with one array in each lane. */
+SN_INLINE void wide_gather(const float *const *arrays, size_t offset, wide out[4]) {
+    wide pairs[4];
+    SN_UNROLL
+    for (size_t i = 0; i < 4; i++)
+        pairs[i] = wide_join(quad_load(arrays[i] + offset), quad_load(arrays[i + 4] + offset));
+    wide_transpose(pairs[0], pairs[1], pairs[2], pairs[3], out);
+}
+
 SN_INLINE wide_vec3 wide_vec3_load(const float (*rows)[SN_LANES]) {
     return (wide_vec3){wide_load(rows[0]), wide_load(rows[1]), wide_load(rows[2])};
 }
