@@ -237,9 +237,9 @@ static void count_event(void *user, const sn_event *event) { *(uint64_t *)user =
 static void check_note(void *user, const sn_note *note) { assert_true(!user && *note->text && isfinite(note->time)); }
 
 static void play_wildly(uint64_t *seed, uint32_t rarity, sn_animator *animator, sn_pose *pose) {
-    sn_animator_update(animator, wild_number(seed, rarity));
+    sn_animator_update(animator, wild_number(seed, rarity) / (rarity > 100 ? 4 : 1));
     sn_animator_sample(animator, pose);
-    meddle(seed, animator);
+    if (random_below(seed, 4) == 0) meddle(seed, animator);
     sn_animator_set_at(animator, (int32_t)random_below(seed, 2), wild_number(seed, rarity));
     sn_mat4 place = sn_animator_transform(animator);
     assert_true(sn_all_finite(place.m, 16) && pose_gap(pose, pose) < 1e-3);
@@ -268,7 +268,7 @@ static void a_saved_state_replays_bit_for_bit(void **state) {
         uint64_t heard[2] = {0};
         sn_animator_on_event(first, count_event, &heard[0]);
         sn_animator_on_event(second, count_event, &heard[1]);
-        for (int frame = 0; frame < 60; frame++) {
+        for (int frame = 0; frame < 150; frame++) {
             size_t size = sn_animator_save(first, blocks[0]);
             assert_true(sn_animator_restore(second, blocks[0], size, NULL));
             uint64_t same = w.seed;

@@ -215,6 +215,19 @@ static void an_end_passes_the_rest_of_the_step_on(void **state) {
     assert_heard("bcLRabcLRa");
 }
 
+static void a_nested_machine_ends_with_its_end_state(void **state) {
+    (void)state;
+    int32_t inner = NODE(SN_NODE_MACHINE, STATE("x", once("four")));
+    sn_graph_add_end_state(t.builder, inner, "done", node_of(SN_NODE_REST, NULL, 0));
+    LINK(inner, "x", "done", .when = "on");
+    int32_t machine = NODE(SN_NODE_MACHINE, STATE("a", inner), STATE("b", looping("walk")));
+    LINK(machine, "a", "b", .at = SN_SWITCH_END);
+    start(machine);
+    assert_after(3, 4);
+    set("on", true);
+    assert_after(0.75, 0.75);
+}
+
 static void triggers_are_used_once_and_priorities_decide(void **state) {
     (void)state;
     int32_t machine =
@@ -439,6 +452,7 @@ int main(void) {
         TEST(a_synced_transition_lands_on_the_same_foot),
         TEST(events_fire_once_a_pass_however_time_moves),
         TEST(an_end_passes_the_rest_of_the_step_on),
+        TEST(a_nested_machine_ends_with_its_end_state),
         TEST(triggers_are_used_once_and_priorities_decide),
         TEST(travel_takes_the_cheapest_path),
         TEST(inertia_keeps_the_velocity_and_samples_only_the_new_state),

@@ -165,6 +165,7 @@ static bool program_list_reads(const sn_parser *parser, sn_program *program) {
         uint32_t at = 0;
         while (at < program->read_count && reads[at] != term->variable) at++;
         if (at == program->read_count) reads[program->read_count++] = term->variable;
+        program->read_bits |= (uint64_t)1 << term->variable % 64;
         program->triggers |= parser->scope->variables[term->variable].trigger;
     }
     if (program->read_count == 0) return true;

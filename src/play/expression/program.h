@@ -99,6 +99,7 @@ typedef struct sn_program {
     int32_t variable; /* the lone variable, or SN_NONE */
     sn_type type;     /* never a trigger */
     uint64_t triggers;
+    uint64_t read_bits;    /* bit i % 64 for each variable i that it mentions */
     const uint16_t *reads; /* each variable that it mentions, once */
     uint32_t read_count;
     const char *text;

@@ -17,7 +17,7 @@ static double advance_time_to_goal(const sn_run *run, const sn_driver *driver) {
     return (run->goal - run->position) / (driver->left < 0 ? -run->rate : run->rate);
 }
 
-static void advance_choose_steps(sn_animator *animator, bool whole) {
+SN_COLD static void advance_choose_steps(sn_animator *animator, bool whole) {
     sn_driver *drivers = animator->drivers;
     for (uint32_t i = 0; i < animator->driver_count; i++) drivers[i].step = fabs(drivers[i].left);
     if (!whole) {
@@ -33,6 +33,12 @@ static void advance_choose_steps(sn_animator *animator, bool whole) {
         drivers[i].step = fabs(left) - drivers[i].step <= SN_INSTANT ? left : copysign(drivers[i].step, left);
         if (drivers[i].quiet && !whole) drivers[0].step = 0; /* the rest waits for a seek to land */
     }
+}
+
+static bool advance_may_stop_short(const sn_animator *animator) {
+    bool may = !animator->lasts || animator->graph->root_node != SN_NONE;
+    for (uint32_t i = 0; i < animator->plan.run_count; i++) may |= animator->plan.runs[i].has_goal;
+    return may;
 }
 
 static bool advance_run(sn_animator *animator, sn_run *run) {
@@ -64,6 +70,7 @@ static bool advance_timer(sn_animator *animator, const sn_timer *timer) {
     double seconds = step * timer->rate;
     if (timer->fading && animator->graph->root_node != SN_NONE)
         (twig->type == SN_NODE_MACHINE ? sn_machine_share : sn_shot_share)(animator, timer->twig, seconds / 2);
+    animator->states[timer->twig].flags &= ~(uint32_t)SN_FRESH;
     fader->in.elapsed += seconds;
     fader->out.elapsed += seconds;
     return step > 0 && (timer->fading || seconds >= timer->horizon - SN_INSTANT);
@@ -178,8 +185,9 @@ static void advance_springs(sn_animator *animator, double seconds) {
 }
 
 bool sn_advance(sn_animator *animator, bool whole) {
-    advance_choose_steps(animator, whole);
     sn_driver *update = animator->drivers;
+    update->step = update->left;
+    if (advance_may_stop_short(animator)) advance_choose_steps(animator, whole);
     bool stale = update->step != update->left;
     for (uint32_t i = 0; i < animator->plan.run_count; i++) stale |= advance_run(animator, &animator->plan.runs[i]);
     for (uint32_t i = 0; i < animator->timer_count; i++) stale |= advance_timer(animator, &animator->timers[i]);

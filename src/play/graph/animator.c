@@ -29,6 +29,7 @@ static void animator_lay_out(sn_animator *animator, animator_block *block) {
         plan->runs = animator_take(block, graph->twig_count, sizeof(sn_run));
         plan->steps = animator_take(block, 2 * graph->twig_count + 1, sizeof(sn_step));
     }
+    animator->guards = animator_take(block, graph->program_count, sizeof(uint32_t));
     animator->bound = animator_take(block, parameter_count, sizeof(sn_bound));
     animator->faulted = animator_take(block, graph->program_count + parameter_count, sizeof(bool));
     animator->controls = animator_take(block, graph->control_value_count, sizeof(float));
@@ -165,7 +166,7 @@ static void animator_play(sn_animator *animator, double seconds, bool scrubs) {
     header->last_stride = (sn_stride){0};
     if (seconds != 0) header->rewinding = seconds < 0;
     animator->drivers[0] = (sn_driver){.left = seconds, .scrubs = scrubs};
-    sn_plan_graph(animator, true);
+    if (!sn_plan_renew(animator)) sn_plan_graph(animator, true);
     for (uint32_t piece = 1; sn_advance(animator, piece >= SN_MAX_UPDATE_PIECES); piece++) {
         sn_plan_graph(animator, true);
         if (piece >= SN_MAX_UPDATE_PIECES) break;

@@ -1,5 +1,6 @@
 /* An update goes in pieces. For each, plan.c walks the twigs that play: it fires transitions, weighs inputs and lists
- * the clocks that run and the steps that make the pose. advance.c then moves time as far as that plan holds. */
+ * the clocks that run and the steps that make the pose. advance.c then moves time as far as that plan holds.
+ * Most updates change only the weights within blend spaces, and renew the last plan instead. */
 #ifndef SN_PLAY_GRAPH_ANIMATOR_H
 #define SN_PLAY_GRAPH_ANIMATOR_H
 
@@ -82,6 +83,8 @@ typedef struct sn_run {
     bool has_goal, goal_is_end;
     bool fresh, lapped; /* these and `before` are from the last advance */
     double before;
+    double given_rate; /* of the flow that it was planned in */
+    uint64_t reads;    /* the parameters that weighed it, as a program's read_bits */
 } sn_run;
 
 /* The steps work on a stack of poses. */
@@ -99,6 +102,7 @@ typedef struct sn_step {
     const sn_twig *twig;
     uint16_t kind, run;
     float weights[3];
+    double time; /* of a clip, while it is sampled */
 } sn_step;
 
 typedef struct sn_plan {
@@ -124,6 +128,7 @@ typedef struct sn_timer {
 typedef struct sn_twig_plan {
     sn_choice choice;
     double share;      /* of its parent's root motion */
+    uint32_t step;     /* the one that mixes its choice, or 0 */
     uint32_t run;      /* of a clock */
     uint32_t triangle; /* where a 2D space last found its value */
 } sn_twig_plan;
@@ -151,7 +156,14 @@ struct sn_animator {
     uint32_t driver_count, voice_count, timer_count, bound_count;
     uint64_t spent; /* triggers that this plan has used */
     double absorb;  /* the seconds over which inertia is to hide what this plan has changed, or 0 */
+    bool overtaken; /* a state has come to its end since its machine decided */
     sn_bound *bound;
+
+    /* What renewing the plan goes by. */
+    bool lasts;       /* nothing in it waits on time, but for the goals of its runs */
+    uint64_t pinned;  /* the parameters that it must be made again for, as a program's read_bits */
+    uint32_t *guards; /* the conditions that it found false */
+    uint32_t guard_count;
 
     sn_event_fn *on_event;
     sn_note_fn *on_note;
@@ -186,9 +198,13 @@ void sn_note_transition(const sn_animator *animator, const sn_twig *machine, uin
                         bool travelling);
 void sn_note_shot(const sn_animator *animator, const sn_twig *twig, sn_setting_id cause);
 
+static inline double sn_evaluate_unpinned(sn_animator *animator, const sn_program *program) {
+    return program->code ? sn_evaluate_code(animator, program) : sn_program_peek(program, animator->slots);
+}
+
 static inline double sn_evaluate(sn_animator *animator, uint32_t program) {
-    const sn_program *own = &animator->programs[program];
-    return own->code ? sn_evaluate_code(animator, own) : sn_program_peek(own, animator->slots);
+    animator->pinned |= animator->programs[program].read_bits;
+    return sn_evaluate_unpinned(animator, &animator->programs[program]);
 }
 
 static inline double sn_evaluate_or(sn_animator *animator, int32_t program, double fallback) {
@@ -206,6 +222,19 @@ void sn_plan_graph(sn_animator *animator, bool decides);
 
 /* The plan of the state as it is: nothing fires, and no fault is counted. */
 void sn_plan_standing(sn_animator *animator);
+
+/* Brings the plan up to date with the parameters, as sn_plan_graph would, if that changes only weights and rates. */
+bool sn_plan_renew(sn_animator *animator);
+
+/* A transition's condition. Renewing tests it again only while it is false. */
+static inline bool sn_plan_test(sn_animator *animator, uint32_t program) {
+    bool holds = sn_evaluate_unpinned(animator, &animator->programs[program]) != 0;
+    if (holds)
+        animator->pinned |= animator->programs[program].read_bits;
+    else if (animator->lasts)
+        animator->guards[animator->guard_count++] = program;
+    return holds;
+}
 
 typedef void sn_plan_fn(sn_animator *animator, uint32_t index, sn_flow flow);
 
@@ -251,6 +280,7 @@ void sn_twig_restart(sn_animator *animator, uint32_t index, bool showing);
 
 /* Weighs the inputs of a clock, starts it if it is fresh, and adds its run to the plan. */
 void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+void sn_clock_renew(sn_animator *animator, sn_run *run);
 
 /* The clip that sets a twig's timing, or NULL. With `ending`, machines lead to one only from an end state. */
 const sn_twig *sn_twig_lead(const sn_animator *animator, uint32_t index, bool ending);

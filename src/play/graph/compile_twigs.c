@@ -296,6 +296,8 @@ static bool twig_compile(sn_graph_compiler *compiler, int32_t node, twig_context
         sn_compiler_leave(compiler, outside);
     }
     twig->end = graph->twig_count;
+    twig->flat = needs_clock && twig->end == index + 1 + twig->input_count;
+    for (uint32_t i = index + 1; twig->flat && i < twig->end; i++) twig->flat = graph->twigs[i].type == SN_NODE_CLIP;
     if (twig->type == SN_NODE_MACHINE) return sn_compile_transitions(compiler, twig);
     return twig->clock != (int32_t)index || twig_match_clock(compiler, index);
 }

@@ -56,6 +56,7 @@ typedef struct sn_twig {
     uint8_t settings[SN_SETTING_COUNT]; /* each one's offset from first_program, or SN_UNSET */
     bool adds;                          /* a layer that is added, not mixed */
     bool in_sum;                        /* it gives a difference, for some layer above to add */
+    bool flat;                          /* a clip, or a blend space of clips alone */
     bool finite, marked;                /* a clock whose reels all play once, and one with matched events */
     sn_reel *reel;                      /* of a clip; for the clock of a blend space, the first that it moves */
     sn_mask *mask;

@@ -40,6 +40,7 @@ SN_COLD static void machine_enter(sn_animator *animator, uint32_t index, uint32_
     bool jumps = how->inertial || (showing && (syncs || !how->resume));
     if (jumps && flow.shown) animator->absorb = fmax(animator->absorb, fade);
     animator->states[index].lead = to;
+    animator->lasts = false;
     fader->in = (sn_fade){0, how->inertial ? 0 : fade};
     fader->curve = how->curve;
     fader->follower = syncs && from != to ? (int32_t)from : SN_NONE;
@@ -74,7 +75,7 @@ static const sn_exit *machine_pick(sn_animator *animator, uint32_t index, machin
     for (int any = 0; any < 2; any++) {
         const sn_exits *exits = &twig->machine->exits[any ? twig->input_count : state];
         for (const sn_exit *exit = exits->items, *end = exit + exits->count; exit < end; exit++) {
-            if (sn_evaluate_or(animator, exit->when, 1) == 0) continue;
+            if (exit->when != SN_NONE && !sn_plan_test(animator, (uint32_t)exit->when)) continue;
             if ((any && exit->to == (int32_t)state) || exit->desc->travel_only) continue;
             if (!machine_is_due(animator, index, exit, outlook)) continue;
             double priority = sn_evaluate_or(animator, exit->priority, 0);
@@ -116,12 +117,13 @@ static uint64_t machine_decide(sn_animator *animator, uint32_t index, sn_flow fl
     sn_fader *fader = &animator->faders[twig->fader];
     if (fader->goal == (int32_t)animator->states[index].lead) fader->goal = SN_NONE;
     if (fader->goal != SN_NONE && fader->jump >= 0) machine_jump(animator, index, flow);
-    animator->states[index].flags = 0;
     uint64_t visited[SN_MAX_GRAPH_INPUTS / 64] = {0};
     uint64_t used = 0;
     for (;;) {
+        if (fader->goal != SN_NONE) animator->lasts = false;
         const sn_exit *exit = fader->goal == SN_NONE ? machine_pick(animator, index, outlook)
                                                      : machine_pick_hop(animator, index, outlook);
+        if (exit) animator->lasts = false;
         if (!exit || (visited[exit->to / 64] >> exit->to % 64 & 1)) return used;
         uint32_t from = animator->states[index].lead;
         visited[from / 64] |= (uint64_t)1 << from % 64;
@@ -169,6 +171,7 @@ void sn_machine_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
     machine_outlook outlook = {.timer = sn_plan_timer(animator, index, flow)};
     uint64_t used = flow.decides ? machine_decide(animator, index, flow, &outlook) : 0;
     uint32_t current = twig->inputs[animator->states[index].lead];
+    bool ended = outlook.watches_end && sn_twig_at_end(animator, current);
     sn_timer_fade(outlook.timer, animator->faders[twig->fader].in);
     if (outlook.timer->fading) {
         machine_plan_fade(animator, index, flow);
@@ -176,7 +179,10 @@ void sn_machine_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
         animator->twigs[current].share = 1;
         sn_plan_twig(animator, current, flow);
     }
-    if (outlook.watches_end) sn_twig_watch(animator, current, flow);
+    if (outlook.watches_end) {
+        sn_twig_watch(animator, current, flow);
+        animator->overtaken |= !ended && sn_twig_at_end(animator, current);
+    }
     if (!used) return;
     /* Machines beside this one see the triggers that it used, though those within it did not. */
     sn_set_triggers(animator, used, 1);

@@ -28,6 +28,10 @@ static sn_flow plan_scaled(sn_animator *animator, const sn_twig *twig, sn_flow f
     return flow;
 }
 
+static void plan_weigh_step(const sn_choice *choice, sn_step *step) {
+    for (uint32_t i = 0; i < choice->count; i++) step->weights[choice->count - 1 - i] = (float)choice->weights[i];
+}
+
 /* Its clock has made its choice already. */
 static void plan_choice(sn_animator *animator, uint32_t index, sn_flow flow) {
     const sn_twig *twig = &animator->graph->twigs[index];
@@ -41,9 +45,10 @@ static void plan_choice(sn_animator *animator, uint32_t index, sn_flow flow) {
         else
             sn_plan_twig(animator, input, flow);
     }
-    if (!flow.shown || choice->count == 1) return;
-    sn_step *step = sn_plan_step(animator, choice->count == 2 ? SN_STEP_MIX : SN_STEP_MIX_THREE, twig, 0);
-    for (uint32_t i = 0; i < choice->count; i++) step->weights[choice->count - 1 - i] = (float)choice->weights[i];
+    bool mixes = flow.shown && choice->count > 1;
+    animator->twigs[index].step = mixes ? animator->plan.step_count : 0;
+    if (mixes)
+        plan_weigh_step(choice, sn_plan_step(animator, choice->count == 2 ? SN_STEP_MIX : SN_STEP_MIX_THREE, twig, 0));
 }
 
 void sn_plan_layer(sn_animator *animator, const sn_twig *twig, double weight, bool entering, sn_flow flow) {
@@ -140,7 +145,11 @@ void sn_plan_twig(sn_animator *animator, uint32_t index, sn_flow flow) {
     planners[animator->graph->twigs[index].type](animator, index, flow);
 }
 
-void sn_plan_graph(sn_animator *animator, bool decides) {
+static bool plan_runs_forward(const sn_animator *animator) {
+    return animator->drivers[0].left > 0 && !animator->drivers[0].scrubs;
+}
+
+static void plan_once(sn_animator *animator, bool decides) {
     const sn_graph *graph = animator->graph;
     sn_run *runs = animator->former.runs;
     sn_step *steps = animator->former.steps;
@@ -150,11 +159,56 @@ void sn_plan_graph(sn_animator *animator, bool decides) {
     animator->voice_count = animator->timer_count = 0;
     animator->spent = 0;
     animator->absorb = 0;
+    animator->overtaken = false;
+    animator->lasts = plan_runs_forward(animator);
+    animator->pinned = animator->guard_count = 0;
     sn_plan_twig(animator, 0, (sn_flow){.rate = 1, .shown = true, .heard = true, .decides = decides});
     if (graph->body == 0) sn_plan_step(animator, SN_STEP_INERTIA, graph->twigs, 0);
     memcpy(animator->planned, animator->slots, graph->desc.parameter_count * sizeof(double));
     if (animator->spent) sn_set_triggers(animator, animator->spent, 0);
     if (animator->absorb > 0) sn_inertia_absorb(animator);
+    if (animator->spent || animator->driver_count > 1) animator->lasts = false;
+    for (const sn_timer *timer = animator->timers; timer < animator->timers + animator->timer_count; timer++)
+        if (timer->fading || timer->horizon != INFINITY) animator->lasts = false;
+}
+
+void sn_plan_graph(sn_animator *animator, bool decides) {
+    plan_once(animator, decides);
+    for (int depth = 0; animator->overtaken && depth < SN_MAX_GRAPH_DEPTH; depth++) plan_once(animator, decides);
+}
+
+static bool plan_renew_run(sn_animator *animator, sn_run *run) {
+    const sn_twig *twig = &animator->graph->twigs[run->twig];
+    const sn_twig_plan *own = &animator->twigs[run->twig];
+    const sn_choice *choice = &own->choice;
+    sn_choice before = *choice;
+    sn_clock_renew(animator, run);
+    if (choice->count != before.count) return false;
+    for (uint32_t i = 0; i < choice->count; i++) {
+        if (choice->inputs[i] != before.inputs[i]) return false;
+        animator->twigs[twig->inputs[choice->inputs[i]]].share = choice->weights[i];
+    }
+    if (own->step) plan_weigh_step(choice, &animator->plan.steps[own->step]);
+    return true;
+}
+
+bool sn_plan_renew(sn_animator *animator) {
+    if (!animator->lasts || !plan_runs_forward(animator)) return false;
+    uint64_t changed = 0;
+    for (uint32_t i = 0; i < animator->graph->desc.parameter_count; i++) {
+        if (memcmp(&animator->planned[i], &animator->slots[i], sizeof(uint64_t)) == 0)
+            continue; // NOLINT: -0 differs from 0
+        animator->planned[i] = animator->slots[i];
+        changed |= (uint64_t)1 << i % 64;
+    }
+    if (changed & animator->pinned) return false;
+    for (uint32_t i = 0; changed && i < animator->guard_count; i++) {
+        const sn_program *guard = &animator->programs[animator->guards[i]];
+        if ((guard->read_bits & changed) && sn_evaluate_unpinned(animator, guard) != 0) return false;
+    }
+    for (sn_run *run = animator->plan.runs, *end = run + animator->plan.run_count; run < end; run++)
+        if ((run->reads & changed) && !plan_renew_run(animator, run)) return false;
+    return true;
 }
 
 void sn_plan_standing(sn_animator *animator) {

@@ -67,18 +67,26 @@ static void sample_join(const sn_step *step, sample_stack *stack) {
 
 enum { SAMPLE_FOR_REAL = -1 };
 
+/* All at once, so that the processor overlaps them instead of waiting before each clip. */
+static void sample_find_times(const sn_animator *animator, const sn_plan *plan, int lag) {
+    for (sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
+        if (step->kind != SN_STEP_CLIP) continue;
+        const sn_reel *reel = step->twig->reel;
+        const sn_run *run = &plan->runs[step->run];
+        step->time = lag > 0 ? sample_lagged_time(animator, reel, run, lag)
+                             : sn_reel_time(reel, sn_reel_place(reel, run->position));
+    }
+}
+
 static void sample_plan(sn_animator *animator, const sn_plan *plan, int lag, sn_pose *pose, uint8_t *memory) {
     sample_stack stack;
     stack.poses[0] = pose;
     stack.count = 0;
     stack.memory = memory;
+    sample_find_times(animator, plan, lag);
     for (const sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
         if (step->kind == SN_STEP_CLIP) {
-            const sn_reel *reel = step->twig->reel;
-            const sn_run *run = &plan->runs[step->run];
-            double time = lag > 0 ? sample_lagged_time(animator, reel, run, lag)
-                                  : sn_reel_time(reel, sn_reel_place(reel, run->position));
-            sample_clip(animator, step->twig, time, &stack);
+            sample_clip(animator, step->twig, step->time, &stack);
         } else if (step->kind == SN_STEP_INERTIA) {
             if (lag != SAMPLE_FOR_REAL) return;
             if (sn_fade_runs(animator->header->inertia)) sn_inertia_apply(animator, pose);

@@ -93,6 +93,7 @@ void sn_shot_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
     }
     const sn_fader *fader = &animator->faders[twig->fader];
     sn_timer *timer = sn_plan_timer(animator, index, flow);
+    animator->lasts = false;
     sn_plan_layer(animator, twig, shot_weight(animator, index, 0), shot_level(animator, index, 0) == 0, flow);
     if (shot_stays(state)) {
         /* The fade out ends with the shot, unless that comes too soon for it. */

@@ -107,7 +107,7 @@ SN_COLD static double clock_start(const sn_animator *animator, uint32_t index, b
     return lead && lead->clock == (int32_t)index ? sn_reel_position(lead->reel, 0) : 0;
 }
 
-void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
+static void clock_weigh(sn_animator *animator, uint32_t index, sn_flow flow, sn_run *run) {
     const sn_twig *twig = &animator->graph->twigs[index];
     const sn_driver *driver = &animator->drivers[flow.driver];
     sn_twig_state *state = &animator->states[index];
@@ -120,14 +120,38 @@ void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
     if (twig->finite && !driver->scrubs && rate != 0 && driver->left != 0)
         state->position = falls ? fmin(state->position, twig->reel->beats) : fmax(state->position, 0);
 
-    animator->twigs[index].run = animator->plan.run_count;
-    sn_run *run = &animator->plan.runs[animator->plan.run_count++];
-    *run = (sn_run){.position = state->position, .rate = rate, .twig = (uint16_t)index, .driver = flow.driver};
+    run->position = state->position;
+    run->rate = rate;
+    run->has_goal = twig->marked;
+    run->goal_is_end = false;
     if (!twig->marked) return;
     double entered = falls ? -sn_floor(-state->position) - 1 : sn_floor(state->position);
     if (entered != beat) run->rate = clock_rate(animator, index, entered, flow);
     run->goal = falls ? entered : entered + 1;
-    run->has_goal = true;
+}
+
+/* Keeps what it reads apart from what the plan is pinned to. */
+static void clock_weigh_apart(sn_animator *animator, sn_flow flow, sn_run *run) {
+    uint64_t pinned = animator->pinned;
+    animator->pinned = 0;
+    clock_weigh(animator, run->twig, flow, run);
+    run->reads = animator->pinned;
+    animator->pinned = pinned;
+}
+
+void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow) {
+    animator->twigs[index].run = animator->plan.run_count;
+    sn_run *run = &animator->plan.runs[animator->plan.run_count++];
+    run->twig = (uint16_t)index;
+    run->driver = flow.driver;
+    run->given_rate = flow.rate;
+    clock_weigh_apart(animator, flow, run);
+    if (!animator->graph->twigs[index].flat) animator->pinned |= run->reads;
+    if (animator->states[index].flags & SN_FRESH) animator->lasts = false;
+}
+
+void sn_clock_renew(sn_animator *animator, sn_run *run) {
+    clock_weigh_apart(animator, (sn_flow){.rate = run->given_rate}, run);
 }
 
 /* Gives the twig at which the way down ends: a clip, a rest, or a machine that is in no end state. */
@@ -165,6 +189,7 @@ double sn_twig_watch(sn_animator *animator, uint32_t index, sn_flow flow) {
     const sn_twig *lead = sn_twig_lead(animator, index, true);
     if (!lead) return INFINITY;
     sn_run *run = twig_run(animator, lead);
+    animator->pinned |= run->reads;
     if (run->rate == 0 || animator->drivers[run->driver].left < 0) return INFINITY;
     double end = sn_reel_end(lead->reel, run->position, run->rate < 0);
     double seconds = (end - run->position) / run->rate;

@@ -73,6 +73,7 @@ static void travel_set_goal(sn_animator *animator, travel_leg leg, double jump) 
     }
     fader->goal = leg.running && leg.from == leg.to ? SN_NONE : (int32_t)leg.to;
     fader->jump = jump;
+    animator->lasts = false;
 }
 
 bool sn_animator_travel(sn_animator *animator, const char *state, sn_error *error) {
