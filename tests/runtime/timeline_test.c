@@ -94,6 +94,41 @@ static void timelines_nest_to_a_limit(void **state) {
     sn_timeline_destroy(inner);
 }
 
+/* Too large for scratch poses on the stack, with groups of nodes that are covered wholly, partly and not at all. */
+static void a_nested_clip_plays_as_itself_on_a_large_skeleton(void **state) {
+    (void)state;
+    enum { NODES = 900, MOVED = 20 };
+    uint64_t seed = 3;
+    sn_skeleton *skeleton = random_skeleton(&seed, NODES, 3, SN_SIMD_BEST);
+    const float values[] = {0, 1, 2, 3, 4, 5};
+    sn_track tracks[MOVED + 1] = {{1, SN_CHANNEL_MORPH, .key_count = 2, .rate = 1, .values = values}};
+    for (int32_t i = 0; i < MOVED; i++)
+        tracks[i + 1] = (sn_track){i, SN_CHANNEL_SCALE, .key_count = 2, .rate = 1, .values = values};
+    sn_clip *clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = tracks, .track_count = MOVED + 1}, NULL);
+    sn_timeline *inner = sn_timeline_create(skeleton, NULL, NULL, 0, NULL);
+    sn_timeline *outer = sn_timeline_create(skeleton, NULL, NULL, 0, NULL);
+    for (int i = 0; i < 2; i++) assert_true(sn_timeline_add(inner, 0, &(sn_strip){.source = clip}, NULL));
+    for (int i = 0; i < 2; i++)
+        assert_true(sn_timeline_add(outer, 0, &(sn_strip){.source = sn_timeline_clip(inner)}, NULL));
+
+    sn_pose *got = random_pose(&seed, skeleton);
+    sn_pose *wanted = sn_pose_create(skeleton, NULL);
+    sn_pose_copy(got, wanted);
+    sn_clip_sample(sn_timeline_clip(outer), 0.25, got);
+    sn_clip_sample(clip, 0.25, wanted);
+    for (int32_t i = 0; i < NODES; i++) {
+        assert_vec3_near(sn_pose_scale(got, i), sn_pose_scale(wanted, i), 1e-5);
+        assert_vec3_near(sn_pose_position(got, i), sn_pose_position(wanted, i), 0);
+    }
+    for (int32_t i = 0; i < 3; i++) assert_near(sn_pose_morph(got, i), sn_pose_morph(wanted, i), 1e-6);
+    sn_pose_destroy(got);
+    sn_pose_destroy(wanted);
+    sn_timeline_destroy(outer);
+    sn_timeline_destroy(inner);
+    sn_clip_destroy(clip);
+    sn_skeleton_destroy(skeleton);
+}
+
 static void bad_strips_are_refused_with_their_place(void **state) {
     walker *rig = *state;
     const struct {
@@ -183,6 +218,7 @@ int main(void) {
         cmocka_unit_test(tracks_stack),
         cmocka_unit_test(sampling_writes_only_the_clips_channels),
         cmocka_unit_test(timelines_nest_to_a_limit),
+        cmocka_unit_test(a_nested_clip_plays_as_itself_on_a_large_skeleton),
         cmocka_unit_test(bad_strips_are_refused_with_their_place),
         cmocka_unit_test(events_come_in_the_timelines_time_and_order),
         cmocka_unit_test(each_event_comes_once_however_time_is_cut),

@@ -1,6 +1,8 @@
 /* From a time to a pose and the object's place. */
 #include "play/timeline/timeline.h"
 
+#include <string.h>
+
 void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose *out) {
     const sn_live_strip *live = strip_live(at.track, at.strip);
     const sn_clip *clip = live->source;
@@ -101,17 +103,19 @@ sn_place sn_strips_apply(const sn_laid_track *track, uint32_t last, double time,
     return objects[0];
 }
 
-static void timeline_write_rows(const sn_pose_group *from, const uint8_t *channels, unsigned channel, size_t first_row,
-                                size_t end_row, sn_pose_group *restrict to) {
-    int32_t covered[SN_LANES];
-    for (size_t lane = 0; lane < SN_LANES; lane++) covered[lane] = (int32_t)(channels[lane] & channel);
-    for (size_t row = first_row; row < end_row; row++) {
-        for (size_t lane = 0; lane < SN_LANES; lane++) {
-            float fresh = from->rows[row][lane];
-            float kept = to->rows[row][lane];
-            to->rows[row][lane] = covered[lane] ? fresh : kept;
-        }
+static inline void timeline_write_rows(const sn_pose_group *from, const uint8_t *channels, unsigned channel,
+                                       size_t first_row, size_t end_row, sn_pose_group *to) {
+    const uint64_t all = UINT64_C(0x0101010101010101) * channel;
+    uint64_t covered;
+    memcpy(&covered, channels, SN_LANES);
+    covered &= all;
+    if (covered == all) {
+        memcpy(to->rows + first_row, from->rows + first_row, (end_row - first_row) * sizeof *to->rows);
+        return;
     }
+    for (size_t lane = 0; covered && lane < SN_LANES; lane++)
+        for (size_t row = first_row; channels[lane] & channel && row < end_row; row++)
+            to->rows[row][lane] = from->rows[row][lane];
 }
 
 static void timeline_write_covered(const sn_timeline *timeline, const sn_pose *from, sn_pose *to) {
