@@ -69,6 +69,17 @@ class Playing(CliTest):
         printed = subprocess.check_output([example("play"), "figure.sinew", "walk_forward"], cwd=self.folder, text=True)
         self.assertAlmostEqual(float(printed.split()[-1]), 1.125, 3)
 
+    def test_the_stages_by_hand_give_the_characters_vertices(self):
+        self.sinew("build", FIGURE, "-o", "figure.sinew")
+        printed = subprocess.check_output([example("stages"), "figure.sinew", "idle", "idle"], cwd=self.folder, text=True)
+        mesh = self.samples("figure.sinew", "--clip", "idle", "--progress", "0.25", "--vertices")[0]["meshes"][0]
+        self.assertNear([float(word) for word in printed.split()], mesh["positions"][0])
+
+    def test_the_crowd_stands_in_a_row(self):
+        self.sinew("build", FIGURE, "-o", "figure.sinew")
+        printed = subprocess.check_output([example("crowd"), "figure.sinew", "run"], cwd=self.folder, text=True)
+        self.assertEqual(printed, "x = 999\n")
+
 
 class Files(CliTest):
     def test_a_bad_input_is_named_and_leaves_no_output(self):
