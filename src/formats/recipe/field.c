@@ -1,6 +1,8 @@
 /* Typed access to a recipe's values. */
 #include "formats/recipe/recipe.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdarg.h>
@@ -12,19 +14,11 @@ typedef struct line {
     size_t length;
 } line;
 
-SN_PRINTF(2, 3) static void append(line *to, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(to->text + to->length, sizeof to->text - to->length, format, arguments);
-    va_end(arguments);
-    to->length += strlen(to->text + to->length);
-}
-
 static void append_step(line *to, const char *key, size_t index) {
     if (key)
-        append(to, "%s%.80s", to->length ? "." : "", key);
+        SN_APPEND(to, "%s%.80s", to->length ? "." : "", key);
     else
-        append(to, "[%zu]", index);
+        SN_APPEND(to, "[%zu]", index);
 }
 
 static bool append_path(line *to, json_t *from, const json_t *target);
@@ -109,7 +103,7 @@ static int find_word(sn_field field, const char *word, const char *const *words,
     line known = {0};
     for (int i = 0; words[i]; i++) {
         sn_nearest_offer(&nearest, words[i]);
-        append(&known, "%s%s", i ? ", " : "", words[i]);
+        SN_APPEND(&known, "%s%s", i ? ", " : "", words[i]);
     }
     sn_field_fail(field, "unknown %s '%.200s'; did you mean '%s'? (known: %s)", kind, word, nearest.best, known.text);
     field.recipe->error->status = SN_ERROR_NAME;
@@ -201,7 +195,7 @@ int sn_field_choice(sn_field field, const char *const *words, int fallback) {
     if (!sn_field_given(field)) return fallback;
     if (!json_is_string(field.json)) {
         line wanted = {0};
-        for (int i = 0; words[i]; i++) append(&wanted, "%s\"%s\"", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
+        for (int i = 0; words[i]; i++) SN_APPEND(&wanted, "%s\"%s\"", !i ? "" : words[i + 1] ? ", " : " or ", words[i]);
         expect(field, false, wanted.text);
         return fallback;
     }

@@ -47,7 +47,8 @@ bool sn_compile_states(sn_graph_compiler *compiler, uint32_t index, int32_t hold
             return SN_FAIL(compiler->error, SN_ERROR_INVALID, "two states are named '%s'", name);
         machine->has_ends |= desc->inputs[i].end;
     }
-    size_t outside = sn_compiler_enter(compiler, ".start");
+    size_t outside = compiler->place.length;
+    SN_APPEND(&compiler->place, ".start");
     if (desc->start) machine->start = machine_find_state(desc, desc->start, compiler->error);
     if (machine->start == SN_NONE) return false;
     sn_compiler_leave(compiler, outside);
@@ -75,7 +76,8 @@ static bool machine_amount(sn_graph_compiler *compiler, const char *key, const c
 
 static bool machine_exit(sn_graph_compiler *compiler, const sn_twig *twig, uint32_t order) {
     const sn_transition *transition = &twig->desc->transitions[order];
-    size_t outside = sn_compiler_enter(compiler, ".transitions[%u]", (unsigned)order);
+    size_t outside = compiler->place.length;
+    SN_APPEND(&compiler->place, ".transitions[%u]", (unsigned)order);
     int32_t from = machine_origin(twig->desc, transition, compiler->error);
     int32_t to = from == SN_NONE ? SN_NONE : machine_find_state(twig->desc, transition->to, compiler->error);
     if (to == SN_NONE) return false;
@@ -129,8 +131,7 @@ static bool machine_refuse_cycles(sn_graph_compiler *compiler, const sn_twig *tw
         char cycle[600];
         size_t length = 0;
         do {
-            snprintf(cycle + length, sizeof cycle - length, "'%s' -> ", twig->desc->inputs[state].name);
-            length += strlen(cycle + length);
+            sn_append(cycle, sizeof cycle, &length, "'%s' -> ", twig->desc->inputs[state].name);
             state = next[state];
         } while (state != first);
         return SN_FAIL(compiler->error, SN_ERROR_INVALID,

@@ -2,8 +2,6 @@
 #include "play/graph/compiler.h"
 #include "play/graph/root_motion.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { TWIG_MOST_TEXT = 1 << 20, TWIG_MOST_ROOT_SAMPLES = 1 << 17 };
@@ -15,21 +13,6 @@ typedef struct twig_context {
     uint32_t poses_held;
     bool once, in_sum;
 } twig_context;
-
-size_t sn_compiler_enter(sn_graph_compiler *compiler, const char *format, ...) {
-    size_t before = compiler->place_length;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(compiler->place + before, sizeof compiler->place - before, format, arguments);
-    va_end(arguments);
-    compiler->place_length += strlen(compiler->place + before);
-    return before;
-}
-
-void sn_compiler_leave(sn_graph_compiler *compiler, size_t length) {
-    compiler->place_length = length;
-    compiler->place[length] = '\0';
-}
 
 static bool twig_check_type(const sn_program *program, sn_setting_kind kind, sn_error *error) {
     if (kind == SN_TAKES_NUMBER ? program->type == SN_TYPE_STRING : program->type != SN_TYPE_BOOLEAN)
@@ -44,7 +27,8 @@ bool sn_compile_values(sn_graph_compiler *compiler, const char *key, const char 
                        sn_setting_kind kind) {
     sn_graph *graph = compiler->graph;
     sn_error *error = compiler->error;
-    size_t outside = sn_compiler_enter(compiler, ".%s", key);
+    size_t outside = compiler->place.length;
+    SN_APPEND(&compiler->place, ".%s", key);
     compiler->text_size += strlen(text);
     if (compiler->text_size > TWIG_MOST_TEXT)
         return SN_FAIL(error, SN_ERROR_LIMIT, "the graph has more than %d bytes of expressions", TWIG_MOST_TEXT);
@@ -174,7 +158,8 @@ static bool twig_space(sn_graph_compiler *compiler, sn_twig *twig) {
     bool flat = twig->type == SN_NODE_BLEND_2D;
     twig->first_point = compiler->graph->program_count;
     for (uint32_t i = 0; i < twig->input_count; i++) {
-        size_t outside = sn_compiler_enter(compiler, ".points[%u]", (unsigned)i);
+        size_t outside = compiler->place.length;
+        SN_APPEND(&compiler->place, ".points[%u]", (unsigned)i);
         const char *at = twig->desc->inputs[i].at;
         if (!at) return SN_FAIL(compiler->error, SN_ERROR_INVALID, "a point needs 'at'");
         if (!sn_compile_values(compiler, "at", at, flat ? 2 : 1, SN_TAKES_NUMBER)) return false;
@@ -255,10 +240,13 @@ static twig_context twig_input_context(const sn_twig *twig, uint32_t index, uint
     return context;
 }
 
-static size_t twig_enter_input(sn_graph_compiler *compiler, const sn_twig *twig, uint32_t input) {
-    if (twig->type == SN_NODE_MACHINE) return sn_compiler_enter(compiler, ".states.%s", twig->desc->inputs[input].name);
-    if (sn_node_is_space(twig->type)) return sn_compiler_enter(compiler, ".points[%u].node", (unsigned)input);
-    return sn_compiler_enter(compiler, ".%s", sn_node_rule_of(twig->type)->inputs[input]);
+static void twig_enter_input(sn_graph_compiler *compiler, const sn_twig *twig, uint32_t input) {
+    if (twig->type == SN_NODE_MACHINE)
+        SN_APPEND(&compiler->place, ".states.%s", twig->desc->inputs[input].name);
+    else if (sn_node_is_space(twig->type))
+        SN_APPEND(&compiler->place, ".points[%u].node", (unsigned)input);
+    else
+        SN_APPEND(&compiler->place, ".%s", sn_node_rule_of(twig->type)->inputs[input]);
 }
 
 static bool twig_match_clock(sn_graph_compiler *compiler, uint32_t index) {
@@ -290,7 +278,8 @@ static bool twig_compile(sn_graph_compiler *compiler, int32_t node, twig_context
     twig->inputs = sn_compiler_alloc(compiler, desc->input_count, sizeof *twig->inputs);
     if (!twig->inputs) return false;
     for (uint32_t i = 0; i < desc->input_count; i++) {
-        size_t outside = twig_enter_input(compiler, twig, i);
+        size_t outside = compiler->place.length;
+        twig_enter_input(compiler, twig, i);
         twig->inputs[i] = (uint16_t)graph->twig_count;
         if (!twig_compile(compiler, desc->inputs[i].node, twig_input_context(twig, index, i, context))) return false;
         sn_compiler_leave(compiler, outside);
@@ -340,7 +329,7 @@ static bool twig_trace_roots(sn_graph_compiler *compiler) {
 bool sn_compile_twigs(sn_graph_compiler *compiler) {
     sn_graph *graph = compiler->graph;
     uint32_t count = 0;
-    sn_compiler_enter(compiler, "root");
+    SN_APPEND(&compiler->place, "root");
     if (!twig_count(&graph->desc, graph->desc.root, 1, &count, compiler->error)) return false;
     graph->twigs = sn_compiler_alloc(compiler, count, sizeof *graph->twigs);
     graph->states = sn_compiler_alloc(compiler, count, sizeof *graph->states);

@@ -2,6 +2,7 @@
 #ifndef SN_PLAY_GRAPH_COMPILER_H
 #define SN_PLAY_GRAPH_COMPILER_H
 
+#include "base/text.h"
 #include "play/graph/graph.h"
 
 typedef struct sn_graph_compiler {
@@ -12,14 +13,18 @@ typedef struct sn_graph_compiler {
     sn_reel **reels; /* room to list any of them */
     size_t text_size;
     uint32_t transition_count;
-    char place[400]; /* as in a recipe: "root.states.move.points[1]" */
-    size_t place_length;
+    struct {
+        char text[400]; /* as in a recipe: "root.states.move.points[1]" */
+        size_t length;
+    } place;
     sn_error *error;
 } sn_graph_compiler;
 
-/* Lengthens the place, and gives the length to go back to. A failure leaves the place where it happened. */
-size_t sn_compiler_enter(sn_graph_compiler *compiler, const char *format, ...) SN_PRINTF(2, 3);
-void sn_compiler_leave(sn_graph_compiler *compiler, size_t length);
+/* SN_APPEND lengthens the place, and this goes back to where it was. A failure leaves it where it happened. */
+static inline void sn_compiler_leave(sn_graph_compiler *compiler, size_t length) {
+    compiler->place.length = length;
+    compiler->place.text[length] = '\0';
+}
 
 static inline void *sn_compiler_alloc(sn_graph_compiler *compiler, size_t count, size_t size) {
     return sn_arena_alloc(&compiler->graph->arena, count, size, compiler->error);

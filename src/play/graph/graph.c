@@ -31,7 +31,7 @@ static bool graph_declare(sn_graph_compiler *compiler, uint32_t index) {
 static bool graph_declare_all(sn_graph_compiler *compiler) {
     sn_graph *graph = compiler->graph;
     uint32_t count = graph->desc.parameter_count;
-    sn_compiler_enter(compiler, "parameters");
+    SN_APPEND(&compiler->place, "parameters");
     if (count > SN_MAX_GRAPH_PARAMETERS)
         return SN_FAIL(compiler->error, SN_ERROR_LIMIT, "more than %d of them", SN_MAX_GRAPH_PARAMETERS);
     graph->parameters = sn_compiler_alloc(compiler, count, sizeof(sn_parameter));
@@ -94,7 +94,7 @@ static bool graph_compile(sn_graph_compiler *compiler) {
     sn_keep_graph(&keeper, &graph->desc);
     if (keeper.failed || !graph_declare_all(compiler)) return false;
     if (graph->desc.root_motion) {
-        sn_compiler_enter(compiler, "root_motion");
+        SN_APPEND(&compiler->place, "root_motion");
         graph->root_node = sn_skeleton_find_node(graph->skeleton, graph->desc.root_motion, compiler->error);
         if (graph->root_node == SN_NONE) return false;
         sn_compiler_leave(compiler, 0);
@@ -118,7 +118,7 @@ sn_graph *sn_graph_create(const sn_skeleton *skeleton, const sn_graph_desc *desc
     bool compiled = graph_compile(&compiler);
     graph_take_strings(graph, compiled ? &compiler.scope : &(sn_scope){.strings = compiler.scope.strings});
     if (compiled) return graph;
-    if (compiler.place_length > 0) sn_error_prefix(error, "%s", compiler.place);
+    if (compiler.place.length > 0) sn_error_prefix(error, "%s", compiler.place.text);
     sn_graph_destroy(graph);
     return NULL;
 }

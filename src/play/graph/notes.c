@@ -1,46 +1,38 @@
 /* Says what fired and why, and what failed. */
 #include "play/graph/animator.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/text.h"
+
 #include <string.h>
 
 typedef struct note_text {
-    char bytes[2048];
+    char text[2048];
     size_t length;
 } note_text;
-
-SN_PRINTF(2, 3) static void note_add(note_text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text->bytes + text->length, sizeof text->bytes - text->length, format, arguments);
-    va_end(arguments);
-    text->length += strlen(text->bytes + text->length);
-}
 
 /* The expression, and the values of the parameters that it reads. */
 static void note_add_program(note_text *text, const sn_animator *animator, uint32_t index) {
     const sn_program *program = &animator->graph->programs[index];
-    note_add(text, "%s", program->text);
+    SN_APPEND(text, "%s", program->text);
     for (uint32_t i = 0; i < program->read_count; i++) {
         const sn_parameter *parameter = &animator->graph->parameters[program->reads[i]];
         double value = animator->slots[program->reads[i]];
-        note_add(text, "%s%s = ", i == 0 ? " (" : ", ", parameter->name);
+        SN_APPEND(text, "%s%s = ", i == 0 ? " (" : ", ", parameter->name);
         const char *string = sn_animator_string_at(animator, program->reads[i]);
         if (parameter->type == SN_TYPE_NUMBER)
-            note_add(text, "%g", value);
+            SN_APPEND(text, "%g", value);
         else if (parameter->type != SN_TYPE_STRING)
-            note_add(text, "%s", value != 0 ? "true" : "false");
+            SN_APPEND(text, "%s", value != 0 ? "true" : "false");
         else if (string)
-            note_add(text, "'%s'", string);
+            SN_APPEND(text, "'%s'", string);
         else
-            note_add(text, "another string");
+            SN_APPEND(text, "another string");
     }
-    if (program->read_count > 0) note_add(text, ")");
+    if (program->read_count > 0) SN_APPEND(text, ")");
 }
 
 static void note_send(const sn_animator *animator, sn_note_kind kind, const note_text *text) {
-    animator->on_note(animator->note_user, &(sn_note){kind, animator->header->time, text->bytes});
+    animator->on_note(animator->note_user, &(sn_note){kind, animator->header->time, text->text});
 }
 
 /* Counts a fault, and gives whether it is one to report. */
@@ -54,9 +46,9 @@ static bool note_is_news(sn_animator *animator, uint32_t culprit) {
 SN_COLD static void note_fault(sn_animator *animator, uint32_t program, sn_fault fault) {
     if (!note_is_news(animator, program)) return;
     note_text text = {0};
-    note_add(&text, "%s in ", sn_fault_text(fault));
+    SN_APPEND(&text, "%s in ", sn_fault_text(fault));
     note_add_program(&text, animator, program);
-    note_add(&text, "; that part counts as %s", fault == SN_FAULT_OVERFLOW ? "the largest number" : "0");
+    SN_APPEND(&text, "; that part counts as %s", fault == SN_FAULT_OVERFLOW ? "the largest number" : "0");
     note_send(animator, SN_NOTE_FAULT, &text);
 }
 
@@ -70,7 +62,7 @@ double sn_evaluate_code(sn_animator *animator, const sn_program *program) {
 void sn_note_bad_parameter(sn_animator *animator, uint32_t parameter) {
     if (!note_is_news(animator, animator->graph->program_count + parameter)) return;
     note_text text = {0};
-    note_add(&text, "'%s' is not a number; it counts as 0", animator->graph->parameters[parameter].name);
+    SN_APPEND(&text, "'%s' is not a number; it counts as 0", animator->graph->parameters[parameter].name);
     note_send(animator, SN_NOTE_FAULT, &text);
 }
 
@@ -80,18 +72,18 @@ void sn_note_transition(const sn_animator *animator, const sn_twig *machine, uin
     const sn_graph *graph = animator->graph;
     const sn_state *states = graph->states + machine->machine->first_state;
     note_text text = {0};
-    note_add(&text, "%s -> %s: ", states[animator->states[machine - graph->twigs].lead].path, states[to].path);
+    SN_APPEND(&text, "%s -> %s: ", states[animator->states[machine - graph->twigs].lead].path, states[to].path);
     size_t bare = text.length;
     if (!exit)
-        note_add(&text, "jump");
+        SN_APPEND(&text, "jump");
     else if (travelling)
-        note_add(&text, "travel to %s", states[animator->faders[machine->fader].goal].path);
+        SN_APPEND(&text, "travel to %s", states[animator->faders[machine->fader].goal].path);
     else if (exit->when != SN_NONE)
         note_add_program(&text, animator, (uint32_t)exit->when);
-    if (exit && exit->desc->at == SN_SWITCH_END) note_add(&text, "%sat its end", text.length > bare ? ", " : "");
-    if (exit && exit->desc->after) note_add(&text, "%safter %s s", text.length > bare ? ", " : "", exit->desc->after);
-    if (text.length == bare) note_add(&text, "always");
-    if (exit && strcmp(exit->desc->from, "*") == 0) note_add(&text, ", from any state");
+    if (exit && exit->desc->at == SN_SWITCH_END) SN_APPEND(&text, "%sat its end", text.length > bare ? ", " : "");
+    if (exit && exit->desc->after) SN_APPEND(&text, "%safter %s s", text.length > bare ? ", " : "", exit->desc->after);
+    if (text.length == bare) SN_APPEND(&text, "always");
+    if (exit && strcmp(exit->desc->from, "*") == 0) SN_APPEND(&text, ", from any state");
     note_send(animator, SN_NOTE_TRANSITION, &text);
 }
 
@@ -100,7 +92,7 @@ void sn_note_shot(const sn_animator *animator, const sn_twig *twig, sn_setting_i
     const sn_twig *lead = sn_twig_lead(animator, twig->inputs[twig->input_count - 1], false);
     const char *action = twig->type == SN_NODE_SEEK ? "seek in" : cause == SN_SET_ABORT ? "abort" : "shot";
     note_text text = {0};
-    note_add(&text, "%s %s: ", action, lead ? lead->desc->clip : "rest");
+    SN_APPEND(&text, "%s %s: ", action, lead ? lead->desc->clip : "rest");
     note_add_program(&text, animator, sn_twig_program(twig, cause));
     note_send(animator, SN_NOTE_TRANSITION, &text);
 }
