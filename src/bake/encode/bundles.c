@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_PART_GROUPS = 64, SWAP_REACH = 48, SWAP_PASSES = 2 };
+enum { SWAP_REACH = 48, SWAP_PASSES = 2 };
 
 static bool set_moves(sn_scalar *(*rows)[SN_LANES]) {
     for (size_t i = 0; i < 3 * SN_LANES; i++) {
@@ -41,7 +41,7 @@ bool sn_section_list_channels(sn_section *section) {
         bool moves[3];
         size_t rows = 0;
         for (size_t set = 0; set < 3; set++) rows += rows_each * (moves[set] = set_moves(section->slots[i] + 3 * set));
-        if (!part || part->group_count == MAX_PART_GROUPS || part->row_count + rows > SN_SPLINE_MAX_ROWS) {
+        if (!part || part->group_count == SN_SPLINE_MAX_GROUPS || part->row_count + rows > SN_SPLINE_MAX_ROWS) {
             part = &section->parts[section->part_count++];
             *part =
                 (sn_part){.first_group = plan->first_group + i, .channels = section->channels + section->channel_count};

@@ -3,7 +3,16 @@
 #include "bake/encode/rows.h"
 #include "bake/encode/sheet.h"
 
-enum { VECTORS = SN_SPLINE_BLOCK / SN_LANES, KEY_PASSES = 12, ROW_PASSES = 60, REFINEMENTS = 24 };
+enum { VECTORS = SN_SPLINE_BLOCK / SN_LANES, KEY_PASSES = 6, ROW_PASSES = 60, REFINEMENTS = 24 };
+
+/* Found by measurement; size depends only weakly on each. Costs are in bits. */
+#define FIRST_MASS 0.6F
+#define NOMINAL_STEP 1.9F /* of a channel whose weight is 1 */
+#define OWN_BIT_PRICE 0.5F
+#define LANE_BIT_PRICE 1.2F
+#define HYSTERESIS 2.0F
+#define FOLDED_ERROR 0.45F  /* squared, in precisions */
+#define MEETING_SHARE 0.02F /* of a tolerance, between the ends of a loop */
 
 typedef struct fitter {
     sn_section *section;
@@ -60,8 +69,8 @@ static void quantise_rows(const fitter *f, const sn_scalar *channel, float *valu
     row_choice *choice = &f->choices[channel->index];
     float cost = INFINITY;
     if (f->pass) {
-        problem.bit_price = 0.5F;
-        problem.widening_price = 0.8F * (float)channel->bundle_size - problem.bit_price;
+        problem.bit_price = OWN_BIT_PRICE;
+        problem.widening_price = LANE_BIT_PRICE * (float)channel->bundle_size - problem.bit_price;
         for (size_t i = 0; i < SN_SPLINE_BLOCK; i += SN_LANES) {
             wide room = wide_splat(0);
             for (size_t lane = 0; lane < channel->bundle_size; lane++)
@@ -72,7 +81,7 @@ static void quantise_rows(const fitter *f, const sn_scalar *channel, float *valu
         cost = rows_present_cost(&problem, choice);
     }
     /* Leaving alone what has grown little worse keeps each repair from upsetting all the others. */
-    if (f->pass < 2 || !(cost < choice->cost + 2)) rows_choose(&problem, cost, choice);
+    if (f->pass < 2 || !(cost < choice->cost + HYSTERESIS)) rows_choose(&problem, cost, choice);
     for (size_t row = 0; row < f->frame_count; row++)
         values[row] = first + (slope * (float)(int32_t)(row + 1) + choice->values[row]);
 }
@@ -160,7 +169,7 @@ static bool settle(fitter *f, uint32_t passes) {
         for (size_t v = 0; v < f->vectors; v++) sheet_weigh(f->section, f->states[v]);
         walk_down(f, true);
         if (f->pass < 3) quantise_morphs(f);
-        bool failing = f->rows ? raise_masses(f, 1.08F, 1.1F * (1 + 0.04F * (float)f->pass)) : raise_masses(f, 1, 2);
+        bool failing = f->rows ? raise_masses(f, 1.04F, 1.1F * (1 + 0.04F * (float)f->pass)) : raise_masses(f, 1, 2);
         if (!failing && (f->pass || !f->rows)) return true;
     }
     return false;
@@ -172,15 +181,15 @@ static bool folding_holds(fitter *f) {
         load_frames(f, first, 2, SN_LANES);
         walk_down(f, false);
         for (size_t i = 0; i < f->section->plan->member_count; i++)
-            if (exceeds(f, i, OWN_POINTS, 0.25F) || exceeds(f, i, SUBTREE_POINTS, 0.25F)) return false;
+            if (exceeds(f, i, OWN_POINTS, FOLDED_ERROR) || exceeds(f, i, SUBTREE_POINTS, 0.25F)) return false;
     }
     return true;
 }
 
 static void reset_masses(const sn_section *section) {
     for (size_t i = 0; i < section->plan->member_count; i++) {
-        section->bodies[i].masses[OWN_POINTS] = 1;
-        section->bodies[i].masses[SUBTREE_POINTS] = 0.3F;
+        section->bodies[i].masses[OWN_POINTS] = FIRST_MASS;
+        section->bodies[i].masses[SUBTREE_POINTS] = FIRST_MASS;
     }
 }
 
@@ -217,7 +226,7 @@ static void choose_steps(fitter *f) {
             float weight = 0;
             for (size_t v = 0; v < f->vectors; v++)
                 weight += rows_sum(f->states[v][i].weights[k]) / (float)(SN_LANES * f->vectors);
-            set_step(channel, fminf(section->margin * 1.7F / sqrtf(weight), 1.98F * channel->limit));
+            set_step(channel, fminf(section->margin * NOMINAL_STEP / sqrtf(weight), 1.98F * channel->limit));
         }
     }
     for (size_t i = 0; i < section->plan->morph_count; i++)
@@ -250,7 +259,8 @@ static bool refine_steps(const sn_section *section, uint32_t reach) {
 static bool ends_meet(const sn_section *section) {
     for (size_t i = 0; i < section->channel_count; i++) {
         const sn_scalar *channel = section->channels[i];
-        if (fabsf(channel->values[0] - channel->values[section->intervals]) > 0.02F * channel->tolerance) return false;
+        if (fabsf(channel->values[0] - channel->values[section->intervals]) > MEETING_SHARE * channel->tolerance)
+            return false;
     }
     return true;
 }
@@ -333,7 +343,7 @@ sn_outcome SN_WIDE(sn_section_fit)(sn_section *section) {
     if (!states) return SN_OUTCOME_FAILED;
     for (size_t v = 0; v < VECTORS; v++) f.states[v] = states + v * stride + 1;
 
-    float share = 0.2F;
+    float share = SN_FOLD_SHARE;
     do sn_section_fold(section, share);
     while (!folding_holds(&f) && (share *= 0.6F) > 1e-4F);
 

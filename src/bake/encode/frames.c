@@ -3,7 +3,7 @@
 #include "bake/encode/section.h"
 
 /* Precisions by which a curve may stray. Quantising takes the rest of the five. */
-#define CURVE_ALLOWANCE 3.0
+#define CURVE_ALLOWANCE 2.5
 #define MAX_PIECES 4096
 
 /* The number of intervals in the even grid that all keys lie on, or 0 if it would be mostly filler. */

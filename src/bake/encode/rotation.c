@@ -4,7 +4,13 @@
 /* Parameters grow without bound as a rotation's w nears -1. */
 #define COMFORTABLE_W (-0.25F)
 #define LEAST_W (-0.6F)
+#define AXES_STEP (1.0F / 32768)
 #define TURN_STEP (1.0F / 64)
+
+/* What axes cost: to store, for the roughness of the estimate, and in sampling time for their group. */
+#define AXES_BITS 40
+#define AXES_DOUBT 1.02F
+#define AXES_BITS_A_FRAME 2.5F
 
 static sn_vec3 parameters_of(sn_quat q) { return vec3_scale(quat_vector(q), 1 / (1 + q.w)); }
 
@@ -86,7 +92,7 @@ static sn_vec3 principal_axes(double matrix[3][3]) {
         about[(p + 2) % 3] = 1;
         axes = dquat_mul(axes, dquat_from_axis_angle(dvec3_load(about), -angle));
     }
-    return fabs(axes.w) > 0.5 ? dvec3_narrow(dvec3_scale(dquat_vector(axes), 1 / axes.w)) : (sn_vec3){0, 0, 0};
+    return fabs(axes.w) > 0.71 ? dvec3_narrow(dvec3_scale(dquat_vector(axes), 1 / axes.w)) : (sn_vec3){0, 0, 0};
 }
 
 static sn_quat axes_rotation(sn_vec3 axes) { return quat_normalize((sn_quat){axes.x, axes.y, axes.z, 1}); }
@@ -129,7 +135,7 @@ static float rotation_bits(sn_body *body, const sn_quat *rotations, size_t count
             low = scalar->values[i] < low ? scalar->values[i] : low;
             high = scalar->values[i] > high ? scalar->values[i] : high;
         }
-        if (high - low < 2 * 0.2F * scalar->tolerance) continue;
+        if (high - low < 2 * SN_FOLD_SHARE * scalar->tolerance) continue;
         float inertia = 0;
         for (size_t a = 0; a < 3; a++)
             inertia += directions.m[4 * k + a] * vec3_dot(vec3_load(body->inertia[a]), mat4_column(&directions, k));
@@ -139,10 +145,11 @@ static float rotation_bits(sn_body *body, const sn_quat *rotations, size_t count
 }
 
 /* Tries the principal axes of the motion, which make a hinge one channel, and those of the body, which set apart the
- * twist that moves little. */
-static void choose_axes(sn_body *body, const sn_quat *rotations, size_t count) {
-    float best = rotation_bits(body, rotations, count, body->axes);
-    if (best == 0) return;
+ * twist that moves little. Gives the bits that are saved. */
+static float choose_axes(sn_body *body, const sn_quat *rotations, size_t count) {
+    float plain = rotation_bits(body, rotations, count, body->axes);
+    float best = plain;
+    if (best == 0) return 0;
     double matrices[2][3][3] = {0};
     const sn_scalar *scalars = body->scalars + SN_SCALAR_ROTATION;
     for (size_t a = 0; a < 3; a++) {
@@ -153,32 +160,52 @@ static void choose_axes(sn_body *body, const sn_quat *rotations, size_t count) {
             matrices[1][a][b] = body->inertia[a][b];
         }
     }
-    sn_vec3 motion = principal_axes(matrices[0]);
-    int fine = -ilogbf(clamp(0.1F * scalars->tolerance, 1e-7F, 1e-3F));
-    const struct {
-        sn_vec3 axes;
-        int bits;
-    } candidates[] = {{motion, 7}, {motion, fine}, {principal_axes(matrices[1]), 7}};
-    for (size_t i = 0; i < SN_COUNT_OF(candidates); i++) {
-        sn_vec3 axes = round_to(candidates[i].axes, ldexpf(1, -candidates[i].bits));
-        float bits = 1.04F * rotation_bits(body, rotations, count, axes) + 40 + 3 * (float)candidates[i].bits;
+    for (size_t i = 0; i < 2; i++) {
+        sn_vec3 axes = round_to(principal_axes(matrices[i]), AXES_STEP);
+        float bits = rotation_bits(body, rotations, count, axes) * AXES_DOUBT + AXES_BITS;
         if (bits < best) {
             best = bits;
             body->axes = axes;
         }
     }
+    return plain - best;
 }
 
-bool sn_body_set_rotations(sn_body *body, sn_quat *rotations, size_t count) {
-    body->turn = body->axes = (sn_vec3){0, 0, 0};
-    if (!(body->member->stored & SN_ROTATIONS)) {
-        for (size_t i = 0; i < count; i++) rotations[i] = quat_toward(rotations[i], quat_identity());
-    } else {
-        if (!choose_turn(body, rotations, count)) return false;
-        if (count > 2) choose_axes(body, rotations, count);
+static size_t rotation_count(const sn_section *section, const sn_body *body) {
+    return body->member->changing & SN_ROTATIONS ? section->intervals + 1 : 1;
+}
+
+/* Axes slow the sampling of a whole group, so they have to save enough there. */
+static void choose_group_axes(const sn_section *section, sn_body *const bodies[SN_LANES], sn_quat *const *rotations) {
+    float saved = 0;
+    for (size_t lane = 0; lane < SN_LANES; lane++)
+        if (bodies[lane] && bodies[lane]->member->stored & SN_ROTATIONS && rotation_count(section, bodies[lane]) > 2)
+            saved += choose_axes(bodies[lane], rotations[bodies[lane] - section->bodies], section->intervals + 1);
+    for (size_t lane = 0; lane < SN_LANES && saved < AXES_BITS_A_FRAME * (float)section->intervals; lane++)
+        if (bodies[lane]) bodies[lane]->axes = (sn_vec3){0, 0, 0};
+}
+
+bool sn_section_set_rotations(sn_section *section, sn_quat *const *rotations) {
+    const sn_plan *plan = section->plan;
+    for (uint32_t i = 0; i < plan->member_count; i++) {
+        sn_body *body = &section->bodies[i];
+        body->turn = body->axes = (sn_vec3){0, 0, 0};
+        if (body->member->stored & SN_ROTATIONS) {
+            if (!choose_turn(body, rotations[i], rotation_count(section, body))) return false;
+        } else {
+            for (size_t frame = 0; frame < rotation_count(section, body); frame++)
+                rotations[i][frame] = quat_toward(rotations[i][frame], quat_identity());
+        }
     }
-    store_parameters(body, rotations, count, body->axes);
-    body->after = quat_conjugate(axes_rotation(body->axes));
-    body->before = quat_mul(quat_mul(body->before, rotation_of(body->turn)), axes_rotation(body->axes));
+    for (size_t group = 0; group < plan->end_group - plan->first_group; group++)
+        choose_group_axes(section, section->group_bodies[group], rotations);
+    for (uint32_t i = 0; i < plan->member_count; i++) {
+        sn_body *body = &section->bodies[i];
+        store_parameters(body, rotations[i], rotation_count(section, body), body->axes);
+        body->after = quat_conjugate(axes_rotation(body->axes));
+        body->before =
+            quat_mul(quat_mul(plan->skeleton->nodes[body->member->node].rest.rotation, rotation_of(body->turn)),
+                     axes_rotation(body->axes));
+    }
     return true;
 }

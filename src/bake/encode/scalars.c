@@ -6,6 +6,10 @@
 /* A node that is this much smaller than it is at rest, or at its largest, counts as shrunk away. */
 #define SHRUNK 16
 
+/* Short of 1, so that each channel still pays a little for what those below it can repair. */
+#define REPAIR_GAIN 0.98F
+#define EVEN_STRETCH 1.3F
+
 static float larger(float a, float b) { return a > b ? a : b; }
 static float smaller(float a, float b) { return a < b ? a : b; }
 
@@ -118,7 +122,7 @@ static void find_scales(sn_section *section, sn_body *body, const sn_body *paren
     body->least_scale = clamp(smallest * (parent ? parent->least_scale : 1.0F / SHRUNK), 1e-12F, 1e12F);
     body->least_own_scale = smallest / SHRUNK;
     /* Repairs are wrong under uneven scale, and on any other pose than the one that they were made for. */
-    body->gain = section->plan->clip->additive || (parent && parent->stretch > 1.3F) ? 0 : 0.95F;
+    body->gain = section->plan->clip->additive || (parent && parent->stretch > EVEN_STRETCH) ? 0 : REPAIR_GAIN;
     body->stretch = smaller(own_stretch(section, body) * (parent ? parent->stretch : 1), 1e6F);
     float radius = vec3_length(body->tolerance->centre) + vec3_length(body->tolerance->half);
     body->lever = larger(body->tolerance->shell, radius * body->largest_scale);
@@ -238,13 +242,9 @@ sn_outcome sn_section_sample(sn_section *section) {
     for (size_t frame = 0; frame < frames; frame++) record_frame(section, frame, rotations);
     find_sensitivities(section);
 
-    for (uint32_t i = 0; i < plan->member_count; i++) {
-        sn_body *body = &section->bodies[i];
-        body->before = plan->skeleton->nodes[body->member->node].rest.rotation;
-        if (!sn_body_set_rotations(body, rotations[i], body->member->changing & SN_ROTATIONS ? frames : 1))
-            return SN_OUTCOME_SPLIT;
-        for (size_t k = 0; k < 3; k++) find_range(&body->scalars[SN_SCALAR_ROTATION + k], frames);
-    }
+    if (!sn_section_set_rotations(section, rotations)) return SN_OUTCOME_SPLIT;
+    for (uint32_t i = 0; i < plan->member_count; i++)
+        for (size_t k = 0; k < 3; k++) find_range(&section->bodies[i].scalars[SN_SCALAR_ROTATION + k], frames);
     return SN_OUTCOME_DONE;
 }
 
@@ -258,21 +258,22 @@ static void fold(sn_scalar *scalar, float share) {
     scalar->constant = (scalar->role == SN_SCALAR_FIXED ? fabsf(middle) + stray >= allowed : far) ? middle : 0;
 }
 
-/* Constants that are stored together share the finest step that any of them needs. */
+/* Constants that are stored together share a step. They take one word each, unless that is too coarse for one. */
 static void fold_set(sn_scalar *(*rows)[SN_LANES], float share) {
-    float step = FLT_MAX;
+    float coarsest = FLT_MAX;
+    float largest = 0;
     for (size_t i = 0; i < 3 * SN_LANES; i++) {
         sn_scalar *scalar = rows[i / SN_LANES][i % SN_LANES];
         if (!scalar) continue;
         fold(scalar, share);
-        if (scalar->constant != 0)
-            step = smaller(step, scalar->role == SN_SCALAR_FIXED ? 1.5F * share * scalar->tolerance
-                                                                 : fabsf(scalar->constant) / 64);
+        largest = larger(largest, fabsf(scalar->constant));
+        if (scalar->constant != 0 && scalar->role == SN_SCALAR_FIXED)
+            coarsest = smaller(coarsest, 2 * share * scalar->tolerance);
     }
-    step = ldexpf(1, ilogbf(clamp(step, 1e-18F, 1e6F)));
+    float step = sn_constant_step(largest) / (sn_constant_step(largest) > coarsest ? 65536 : 1);
     for (size_t i = 0; i < 3 * SN_LANES; i++) {
         sn_scalar *scalar = rows[i / SN_LANES][i % SN_LANES];
-        if (scalar) scalar->constant = (float)(round((double)scalar->constant / step) * step);
+        if (scalar) scalar->constant = roundf(scalar->constant / step) * step;
     }
 }
 

@@ -8,7 +8,10 @@
 enum { SN_SCALAR_POSITION = 0, SN_SCALAR_ROTATION = 3, SN_SCALAR_SCALE = 6, SN_SCALARS = 9 };
 
 /* Played in part, a clip may err by this many precisions more. */
-#define SN_PARTIAL_ALLOWANCE 3.8F
+#define SN_PARTIAL_ALLOWANCE 3.0F
+
+/* A scalar that strays by less than this share of its tolerance is a constant. */
+#define SN_FOLD_SHARE 0.35F
 
 typedef enum sn_scalar_role {
     SN_SCALAR_EXACT, /* the clip lacks it, or has it as exact keys */
@@ -135,6 +138,11 @@ static inline size_t sn_tap_level(const sn_spline_tap *tap, uint32_t frame) {
 /* The code of the largest step that is at most `size`. */
 static inline int sn_step_below(float size) { return (int)(sn_load_u32(&size) >> 22) - SN_SPLINE_STEP_BIAS; }
 
+/* The finest power of two that counts up to `largest` in a 16-bit word. */
+static inline float sn_constant_step(float largest) {
+    return ldexpf(2, ilogbf(fmaxf(largest, 1e-9F) / (INT16_MAX - 1)));
+}
+
 /* frames.c: chooses the times of the frames. */
 sn_outcome sn_section_choose_frames(sn_section *section);
 
@@ -145,9 +153,9 @@ sn_outcome sn_section_sample(sn_section *section);
 /* Makes each scalar that strays by less than `share` of its tolerance a constant. */
 void sn_section_fold(sn_section *section, float share);
 
-/* rotation.c: turns a body's rotations, from its rest and one for each frame or one for all, into its scalars.
+/* rotation.c: turns each body's rotations, from its rest and one for each frame or one for all, into its scalars.
  * Fails if they tumble too far for one page. */
-bool sn_body_set_rotations(sn_body *body, sn_quat *rotations, size_t count);
+bool sn_section_set_rotations(sn_section *section, sn_quat *const *rotations);
 
 /* bundles.c: gives the channels their parts and slots, and once they have steps, their bundles. */
 bool sn_section_list_channels(sn_section *section);

@@ -4,6 +4,11 @@
 
 /* Between the probes the error can be a little more than at them. */
 #define BETWEEN_ALLOWANCE 4.6
+/* Chords are quicker to sample than arcs. They serve while each strays by less than the first of these, in its
+ * tolerances, and the pose by less than the second, in precisions. */
+#define CHORD_TOLERANCES 2
+#define CHORD_ALLOWANCE 2.5
+/* Of the precision: what the fitter aims at, and what a page may reach. The rest is for other processors' rounding. */
 #define FIRST_MARGIN 0.988F
 #define LAST_SHARE 0.998
 
@@ -33,7 +38,8 @@ static bool needs_arcs(const sn_section *section) {
             sn_vec3 to = {scalars[0].values[frame + 1], scalars[1].values[frame + 1], scalars[2].values[frame + 1]};
             float change = vec3_distance(from, to);
             float size = vec3_length(from) + change / 2;
-            if (size * change * change / (4 * (1 + size * size)) > 2 * scalars->tolerance * (1 + size * size))
+            if (size * change * change / (4 * (1 + size * size)) >
+                CHORD_TOLERANCES * scalars->tolerance * (1 + size * size))
                 return true;
         }
     }
@@ -88,7 +94,7 @@ static sn_outcome attempt_page(const span_job *job, sn_section *section, size_t 
     if (outcome != SN_OUTCOME_DONE) return outcome;
     section->arcs = needs_arcs(section);
     outcome = write_page(job, section, size, v);
-    if (outcome != SN_OUTCOME_DONE || section->arcs || v->between < 3 + section->curved) return outcome;
+    if (outcome != SN_OUTCOME_DONE || section->arcs || v->between < CHORD_ALLOWANCE + section->curved) return outcome;
     section->arcs = true;
     return write_page(job, section, size, v);
 }

@@ -42,32 +42,27 @@ static bool has_constants(const constant_set *set) {
     return false;
 }
 
-/* The step is the largest power of two that divides every value. What then does not fit in a field is stored as floats.
- */
 static void put_constants(writer *w, const constant_set *set, size_t rows) {
-    int exponent = 24;
+    float largest = 0;
     for (size_t i = 0; i < rows * SN_LANES; i++) {
         put_bits(w, set->values[i] != 0, 1);
-        while (exponent > -63 && ldexp(set->values[i], -exponent) != round(ldexp(set->values[i], -exponent)))
-            exponent--;
+        largest = fmaxf(largest, fabsf(set->values[i]));
     }
-    unsigned width = 0;
-    for (size_t i = 0; i < rows * SN_LANES; i++) {
-        unsigned needed = sn_field_width((int32_t)dclamp(ldexp(set->values[i], -exponent), -1e9, 1e9));
-        if (needed > width) width = needed;
-    }
-    bool floats = width > SN_SPLINE_MAX_WIDTH;
-    put_bits(w, floats ? 32 : width, 8);
-    put_bits(w, (uint32_t)sn_step_below(floats ? 1 : ldexpf(1, exponent)), 8);
-    for (size_t i = 0; i < rows * SN_LANES; i++) {
-        if (set->values[i] != 0 && floats) put_float(w, set->values[i]);
-        if (set->values[i] != 0 && !floats) put_bits(w, (uint32_t)(int32_t)ldexp(set->values[i], -exponent), width);
-        if (i % SN_LANES == SN_LANES - 1) end_byte(w);
+    double step = sn_constant_step(largest);
+    bool two_words = false;
+    for (size_t i = 0; i < rows * SN_LANES; i++) two_words |= set->values[i] / step != round(set->values[i] / step);
+    put_bits(w, (uint32_t)sn_step_below((float)step) | two_words, 8);
+    for (size_t word = !two_words; word < 2; word++) {
+        for (size_t i = 0; i < rows * SN_LANES; i++) {
+            double coarse = floor(set->values[i] / step + 0.5);
+            double fine = fmin(round((set->values[i] / step - coarse) * 65536), INT16_MAX);
+            if (set->values[i] != 0) put_bits(w, (uint32_t)(int32_t)(word ? coarse : fine), 16);
+        }
     }
 }
 
-/* Writes a group's constants, and gives its flags. */
-static unsigned put_group(writer *w, const sn_section *section, uint32_t group) {
+/* Writes the constants of a group's rotations, or else all its others, and gives its flags. */
+static unsigned put_group(writer *w, const sn_section *section, uint32_t group, bool rotations) {
     enum { AXES = 3, TURN, SETS };
     size_t index = group - section->plan->first_group;
     constant_set sets[SETS] = {0};
@@ -85,11 +80,13 @@ static unsigned put_group(writer *w, const sn_section *section, uint32_t group) 
             if (scalar->role == SN_SCALAR_MOVING) flags |= (unsigned)SN_SPLINE_ANIMATED << k / 3;
         }
     }
-    static const uint8_t order[SETS] = {SN_CHANNEL_POSITION, SN_CHANNEL_ROTATION, AXES, TURN, SN_CHANNEL_SCALE};
+    static const uint8_t order[SETS] = {SN_CHANNEL_ROTATION, TURN, AXES, SN_CHANNEL_POSITION, SN_CHANNEL_SCALE};
     for (size_t i = 0; i < SETS; i++) {
-        if (!has_constants(&sets[order[i]])) continue;
+        bool turns = flags & (SN_SPLINE_ANIMATED | SN_SPLINE_CONSTANT) << SN_CHANNEL_ROTATION;
+        if (!has_constants(&sets[order[i]]) || (order[i] == AXES && !turns)) continue;
         flags |= (unsigned)SN_SPLINE_CONSTANT << order[i];
-        put_constants(w, &sets[order[i]], group < sn_group_count(section->plan->skeleton->node_count) ? 3 : 1);
+        if (rotations == (i == 0))
+            put_constants(w, &sets[order[i]], group < sn_group_count(section->plan->skeleton->node_count) ? 3 : 1);
     }
     return flags;
 }
@@ -179,14 +176,25 @@ static size_t put_channels(writer *w, const sn_section *section, const sn_part *
     return (key_bits + 7) / 8;
 }
 
+static bool has_broad_rows(const sn_section *section, const sn_part *part) {
+    for (size_t i = 0; i < part->channel_count; i++) {
+        const int32_t *fields = part->channels[i]->fields;
+        for (uint32_t frame = 0; frame < section->intervals; frame++)
+            if ((fields[frame] < INT16_MIN || fields[frame] > INT16_MAX) && frame % section->block_length) return true;
+    }
+    return false;
+}
+
 static void put_part(writer *w, const sn_section *section, const sn_part *part) {
     size_t start = written(w);
     w->bit += 8 * (SN_SPLINE_PART_HEADER_SIZE + (size_t)part->group_count);
     uint8_t key_widths[SN_SPLINE_MAX_BUNDLES];
     size_t key_size = put_channels(w, section, part, key_widths);
+    size_t rotation_constants = written(w);
+    for (uint32_t i = 0; i < part->group_count; i++) put_group(w, section, part->first_group + i, true);
     size_t constants = written(w);
     for (uint32_t i = 0; i < part->group_count; i++)
-        put_at(w, start + SN_SPLINE_PART_HEADER_SIZE + i, put_group(w, section, part->first_group + i), 8);
+        put_at(w, start + SN_SPLINE_PART_HEADER_SIZE + i, put_group(w, section, part->first_group + i, false), 8);
     size_t constants_size = written(w) - constants;
     unsigned unit = 0;
     if (part->channel_count) {
@@ -195,12 +203,14 @@ static void put_part(writer *w, const sn_section *section, const sn_part *part) 
     }
     writer header = {w->bytes, 8 * start};
     put_bits(&header, (uint32_t)(written(w) - start), 32);
-    put_bits(&header, part->group_count, 16);
     put_bits(&header, part->channel_count, 16);
     put_bits(&header, (uint32_t)key_size, 16);
+    put_bits(&header, (uint32_t)(constants - rotation_constants), 16);
     put_bits(&header, (uint32_t)constants_size, 16);
+    put_bits(&header, part->group_count, 8);
     put_bits(&header, part->row_count, 8);
-    put_bits(&header, unit, 8);
+    put_bits(&header, unit, 7);
+    put_bits(&header, has_broad_rows(section, part), 1);
     put_bits(&header, (uint32_t)part->step_base, 8);
 }
 

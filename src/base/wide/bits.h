@@ -11,8 +11,10 @@
 
 #ifdef __GNUC__
 #define SN_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define SN_NO_INLINE __attribute__((noinline))
 #else
 #define SN_RARELY(condition) (condition)
+#define SN_NO_INLINE __declspec(noinline)
 #endif
 
 #define WIDE_FOR_EACH_WIDTH(each)                                                                                      \
@@ -27,11 +29,5 @@
 #else
 #include "base/wide/bits_plain.h"
 #endif
-
-SN_INLINE wide wide_load_bytes(const uint8_t *from) {
-    wide out;
-    memcpy(&out, from, sizeof out);
-    return out;
-}
 
 #endif

@@ -5,30 +5,39 @@ SN_INLINE __m128i bits_load64(const void *from) { return _mm_loadl_epi64(from); 
 SN_INLINE __m128i bits_load128(const void *from) { return _mm_loadu_si128(from); }
 SN_INLINE __m256i bits_load256(const void *from) { return _mm256_loadu_si256(from); }
 
-/* The upper four lanes are loaded from byte width / 2. */
-#define WIDE_FIELD_BIT(width, lane) ((width) * (lane) - (lane) / 4 * ((width) / 2) * 8)
-#define WIDE_FIELD_BYTES(width, lane) (WIDE_FIELD_BIT(width, lane) / 8 * 0x01010101U + 0x03020100U)
-#define WIDE_FIELD_RAISE(width, lane) (32 - (width)-WIDE_FIELD_BIT(width, lane) % 8)
-#define WIDE_FIELD_LOWER(width, lane) (32 - (width))
+/* Fields of up to 16 bits lie within one load. Otherwise the upper four lanes are loaded from byte width / 2. */
+#define WIDE_FIELD_BYTES(bit) ((bit) / 8 * 0x01010101U + 0x03020100U)
+#define WIDE_NEAR_BYTES(width, lane) WIDE_FIELD_BYTES((width) * (lane))
+#define WIDE_FAR_BYTES(width, lane) WIDE_FIELD_BYTES((width) * (lane) - (lane) / 4 * ((width) / 2) * 8)
+#define WIDE_RAISE(width, lane) (32 - (width) - (width) * (lane) % 8)
+#define WIDE_LOWER(width, lane) (32 - (width))
 #define WIDE_FIELDS(width)                                                                                             \
     {                                                                                                                  \
-        WIDE_FOR_EACH_LANE(WIDE_FIELD_BYTES, width), WIDE_FOR_EACH_LANE(WIDE_FIELD_RAISE, width),                      \
-            WIDE_FOR_EACH_LANE(WIDE_FIELD_LOWER, width)                                                                \
+        WIDE_FOR_EACH_LANE(WIDE_NEAR_BYTES, width), WIDE_FOR_EACH_LANE(WIDE_FAR_BYTES, width),                         \
+            WIDE_FOR_EACH_LANE(WIDE_RAISE, width), WIDE_FOR_EACH_LANE(WIDE_LOWER, width)                               \
     }
 
 static const struct wide_fields {
-    alignas(32) uint32_t bytes[SN_LANES];
-    uint32_t raise[SN_LANES], lower[SN_LANES];
+    alignas(64) uint32_t near_bytes[SN_LANES];
+    uint32_t far_bytes[SN_LANES], raise[SN_LANES], lower[SN_LANES];
 } wide_fields[] = {WIDE_FOR_EACH_WIDTH(WIDE_FIELDS)};
 
 SN_INLINE quad quad_from_ints(quad a) { return _mm_cvtepi32_ps(_mm_castps_si128(a)); }
 
+SN_INLINE wide bits_extend(__m256i bits, const struct wide_fields *fields) {
+    return _mm256_cvtepi32_ps(
+        _mm256_srav_epi32(_mm256_sllv_epi32(bits, bits_load256(fields->raise)), bits_load256(fields->lower)));
+}
+
 SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) {
-    const struct wide_fields *fields = wide_fields + width;
     __m256i bits =
         _mm256_inserti128_si256(_mm256_castsi128_si256(bits_load128(from)), bits_load128(from + width / 2), 1);
-    bits = _mm256_sllv_epi32(_mm256_shuffle_epi8(bits, bits_load256(fields->bytes)), bits_load256(fields->raise));
-    return _mm256_cvtepi32_ps(_mm256_srav_epi32(bits, bits_load256(fields->lower)));
+    return bits_extend(_mm256_shuffle_epi8(bits, bits_load256(wide_fields[width].far_bytes)), wide_fields + width);
+}
+
+SN_INLINE wide wide_unpack_narrow(const uint8_t *from, size_t width) {
+    __m256i bits = _mm256_broadcastsi128_si256(bits_load128(from));
+    return bits_extend(_mm256_shuffle_epi8(bits, bits_load256(wide_fields[width].near_bytes)), wide_fields + width);
 }
 
 SN_INLINE wide wide_lane_mask(unsigned lanes) {
@@ -36,12 +45,21 @@ SN_INLINE wide wide_lane_mask(unsigned lanes) {
     return _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32((int)lanes), bits), bits));
 }
 
-SN_INLINE wide wide_expand(wide packed, unsigned lanes) {
-    /* One product spreads the bits over bytes, and another counts those below each. */
-    uint64_t spread = (lanes * 0x0101010101010101U & 0x8040201008040201U) + 0x7F7F7F7F7F7F7F7FU;
-    spread &= 0x8080808080808080U;
-    __m256i order = _mm256_cvtepi8_epi32(_mm_cvtsi64_si128((int64_t)((spread >> 7) * 0x0101010101010100U | spread)));
-    return _mm256_blendv_ps(_mm256_setzero_ps(), _mm256_permutevar8x32_ps(packed, order), _mm256_castsi256_ps(order));
+/* For each mask: the bytes that move 16-bit words to its lanes. A word's rank is the sum of the bits below its lane. */
+#define WIDE_RANK(bits) (((bits)*0x08040201U >> 3 & 0x11111111U) * 0x11111111U >> 28)
+#define WIDE_DEAL(mask, lane) ((mask) >> (lane)&1 ? 0x0100 + 0x0202 * WIDE_RANK((mask) & ((1U << (lane)) - 1)) : 0x8080)
+#define WIDE_DEALS_1(mask) WIDE_FOR_EACH_LANE(WIDE_DEAL, mask)
+#define WIDE_DEALS_4(mask)                                                                                             \
+    WIDE_DEALS_1(mask), WIDE_DEALS_1((mask) + 1), WIDE_DEALS_1((mask) + 2), WIDE_DEALS_1((mask) + 3)
+#define WIDE_DEALS_16(mask)                                                                                            \
+    WIDE_DEALS_4(mask), WIDE_DEALS_4((mask) + 4), WIDE_DEALS_4((mask) + 8), WIDE_DEALS_4((mask) + 12)
+#define WIDE_DEALS_64(mask)                                                                                            \
+    WIDE_DEALS_16(mask), WIDE_DEALS_16((mask) + 16), WIDE_DEALS_16((mask) + 32), WIDE_DEALS_16((mask) + 48)
+
+SN_INLINE wide wide_expand_words(const uint8_t *words, size_t lanes) {
+    alignas(64) static const uint16_t deals[][SN_LANES] = {WIDE_DEALS_64(0U), WIDE_DEALS_64(64U), WIDE_DEALS_64(128U),
+                                                           WIDE_DEALS_64(192U)};
+    return _mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_shuffle_epi8(bits_load128(words), bits_load128(deals[lanes]))));
 }
 
 SN_INLINE wide wide_half_octaves(const uint8_t *words, unsigned base) {
@@ -64,23 +82,34 @@ SN_INLINE bool wide_any_slot(const uint8_t *words, unsigned first, unsigned end,
     return !_mm256_testz_si256(_mm256_and_si256(inside, bits), _mm256_set1_epi32((int)lanes));
 }
 
+/* Lanes leave their vectors through memory, which takes the fewest instructions. `volatile` keeps it so. */
+typedef union bits_spill {
+    __m128i slots;
+    __m256 values;
+    uint16_t words[SN_LANES];
+    uint32_t bits[SN_LANES];
+} bits_spill;
+
 SN_INLINE void wide_scatter_pairs(float *to, const uint8_t *words, wide a, wide b) {
+    volatile bits_spill slots;
+    slots.slots = _mm_and_si128(bits_load128(words), _mm_set1_epi16(1023));
     wide low = wide_zip_low(a, b);
     wide high = wide_zip_high(a, b);
     quad pairs[4] = {wide_low(low), wide_low(high), wide_high(low), wide_high(high)};
     SN_UNROLL for (size_t i = 0; i < 4; i++) {
-        _mm_storel_pi((__m64 *)(void *)(to + 2 * (size_t)(sn_load_u16(words + 4 * i) & 1023)), pairs[i]);
-        _mm_storeh_pi((__m64 *)(void *)(to + 2 * (size_t)(sn_load_u16(words + 4 * i + 2) & 1023)), pairs[i]);
+        _mm_storel_pi((__m64 *)(void *)(to + 2 * (size_t)slots.words[2 * i]), pairs[i]);
+        _mm_storeh_pi((__m64 *)(void *)(to + 2 * (size_t)slots.words[2 * i + 1]), pairs[i]);
     }
 }
 
 SN_INLINE void wide_scatter(float *to, const uint8_t *words, wide a) {
-    /* Going through memory leaves the vector units free. */
-    alignas(32) uint32_t values[SN_LANES];
-    _mm256_store_si256((__m256i *)(void *)values, _mm256_castps_si256(a));
+    volatile bits_spill slots;
+    volatile bits_spill values;
+    slots.slots = _mm_and_si128(bits_load128(words), _mm_set1_epi16(1023));
+    values.values = a;
     SN_UNROLL for (size_t lane = 0; lane < SN_LANES; lane++) {
-        uint32_t value = ((volatile uint32_t *)values)[lane];
-        memcpy(to + (sn_load_u16(words + 2 * lane) & 1023), &value, sizeof value);
+        uint32_t value = values.bits[lane];
+        memcpy(to + slots.words[lane], &value, sizeof value);
     }
 }
 

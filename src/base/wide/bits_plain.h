@@ -56,6 +56,9 @@ SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) {
     return wide_join(quad_unpack(from, wide_fields + width, 0), quad_unpack(from, wide_fields + width, 4));
 }
 
+/* The same, for at most 16 bits. */
+SN_INLINE wide wide_unpack_narrow(const uint8_t *from, size_t width) { return wide_unpack(from, width); }
+
 /* All bits set in the lanes that `lanes` has a bit for. */
 SN_INLINE wide wide_lane_mask(unsigned lanes) {
     uint32_t bits[SN_LANES];
@@ -63,18 +66,15 @@ SN_INLINE wide wide_lane_mask(unsigned lanes) {
     return wide_from_bits(bits);
 }
 
-/* Deals the first values of `packed` out to the chosen lanes. The others get 0. */
-SN_INLINE wide wide_expand(wide packed, unsigned lanes) {
-    float in[SN_LANES];
-    float out[SN_LANES];
-    wide_store(in, packed);
-    unsigned next = 0;
+/* Deals signed 16-bit words out to the chosen lanes. The others get 0. May read 16 bytes. */
+SN_INLINE wide wide_expand_words(const uint8_t *words, size_t lanes) {
+    uint32_t bits[SN_LANES];
     WIDE_EACH_LANE(lane) {
-        out[lane] = in[next];
-        next += lanes >> lane & 1;
+        bits[lane] = (uint32_t)(int16_t)sn_load_u16(words);
+        words += 2 * (lanes >> lane & 1);
     }
-    wide dealt = wide_join(quad_set(out[0], out[1], out[2], out[3]), quad_set(out[4], out[5], out[6], out[7]));
-    return wide_and(dealt, wide_lane_mask(lanes));
+    wide dealt = wide_and(wide_from_bits(bits), wide_lane_mask((unsigned)lanes));
+    return wide_join(quad_from_ints(dealt.low), quad_from_ints(dealt.high));
 }
 
 /* The floats whose bits are (base + the top 6 bits of each 16-bit word) << 22. */

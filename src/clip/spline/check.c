@@ -9,18 +9,15 @@ typedef const char *spline_fault;
 
 static spline_fault spline_constants_fault(const uint8_t **at, const uint8_t *end, size_t rows) {
     const uint8_t *set = *at;
-    if ((size_t)(end - set) < rows + 2 || (size_t)(end - set) < sn_spline_constants_size(set, rows))
+    if ((size_t)(end - set) < rows + 1 || (size_t)(end - set) < sn_spline_constants_size(set, rows))
         return "constants are cut short";
     *at += sn_spline_constants_size(set, rows);
-    size_t width = set[rows];
-    if (width <= SN_SPLINE_MAX_WIDTH) return set[rows + 1] <= SN_SPLINE_MAX_STEP ? NULL : "a constant is too large";
-    if (width != 32 || sn_spline_step(set[rows + 1]) != 1) return "constants have an impossible width";
-    for (const uint8_t *value = set + rows + 2; value < *at; value += sizeof(float))
-        if (!(fabsf(sn_load_f32(value)) <= SN_SPLINE_MAX_VALUE)) return "a constant is too large";
-    return NULL;
+    return set[rows] <= SN_SPLINE_MAX_STEP ? NULL : "a constant is too large";
 }
 
 static spline_fault spline_groups_fault(const sn_spline_part *part, size_t first_group, size_t node_groups) {
+    const unsigned turned = SN_SPLINE_CONSTANT << SN_CHANNEL_ROTATION;
+    const uint8_t *rotation_constants = part->rotation_constants;
     const uint8_t *constants = part->constants;
     size_t rows = 0;
     for (size_t i = 0; i < part->group_count; i++) {
@@ -29,10 +26,12 @@ static spline_fault spline_groups_fault(const sn_spline_part *part, size_t first
         if (rows_each == 1 && flags & ~(unsigned)(SN_SPLINE_ANIMATED | SN_SPLINE_CONSTANT))
             return "morphs have the flags of nodes";
         rows += rows_each * sn_count_bits(flags % SN_SPLINE_CONSTANT);
-        for (unsigned sets = sn_count_bits(flags / SN_SPLINE_CONSTANT); sets; sets--) {
-            spline_fault fault = spline_constants_fault(&constants, part->offsets, rows_each);
-            if (fault) return fault;
-        }
+        if (flags & SN_SPLINE_AXES && !(flags & (turned | SN_SPLINE_ANIMATED << SN_CHANNEL_ROTATION)))
+            return "it has axes for no rotation";
+        spline_fault fault = flags & turned ? spline_constants_fault(&rotation_constants, part->constants, 3) : NULL;
+        for (unsigned sets = sn_count_bits((flags & ~turned) / SN_SPLINE_CONSTANT); sets && !fault; sets--)
+            fault = spline_constants_fault(&constants, part->offsets, rows_each);
+        if (fault) return fault;
     }
     if (rows != part->row_count || rows > SN_SPLINE_MAX_ROWS || !rows != !part->channel_count ||
         part->channel_count > rows * SN_LANES)
@@ -111,11 +110,12 @@ static spline_fault spline_page_fault(const sn_spline_head *head, const uint8_t 
     for (size_t group = head->first_group; group < head->end_group;) {
         size_t room = size - (size_t)(at - bytes);
         if (room < SN_SPLINE_PART_HEADER_SIZE) return "it is cut short";
-        size_t header = SN_SPLINE_PART_HEADER_SIZE + (size_t)sn_load_u16(at + 4) + sn_load_u16(at + 10) +
-                        (1 + 2 * SN_LANES) * (size_t)sn_group_count(sn_load_u16(at + 6));
+        size_t header = SN_SPLINE_PART_HEADER_SIZE + (size_t)at[12] + sn_load_u16(at + 8) + sn_load_u16(at + 10) +
+                        (1 + 2 * SN_LANES) * (size_t)sn_group_count(sn_load_u16(at + 4));
         if (sn_load_u32(at) > room || header > sn_load_u32(at)) return "it is cut short";
         sn_spline_part part = sn_spline_read_part(at);
-        if (!part.group_count || part.group_count > head->end_group - group) return "it has the wrong groups";
+        if (!part.group_count || part.group_count > SN_SPLINE_MAX_GROUPS || part.group_count > head->end_group - group)
+            return "it has the wrong groups";
         fault = spline_groups_fault(&part, group, node_groups);
         if (!fault && part.channel_count) fault = spline_frames_fault(&page, &part, part.size - header);
         if (fault) return fault;

@@ -13,12 +13,13 @@ enum {
     SN_SPLINE_HEAD_SIZE = 19,
     SN_SPLINE_ENTRY_SIZE = 16,
     SN_SPLINE_PAGE_HEADER_SIZE = 8,
-    SN_SPLINE_PART_HEADER_SIZE = 15,
+    SN_SPLINE_PART_HEADER_SIZE = 16,
 
     SN_SPLINE_BLOCK = 16, /* the most intervals in a block */
     SN_SPLINE_LEVELS = 4, /* of bisection in a block */
     SN_SPLINE_MAX_WIDTH = 24,
     SN_SPLINE_MAX_ROWS = 127, /* of values in a part; one more takes the unused lanes */
+    SN_SPLINE_MAX_GROUPS = 32,
     SN_SPLINE_MAX_BUNDLES = 128,
     SN_SPLINE_MAX_UNIT = 8,
 
@@ -27,11 +28,10 @@ enum {
     SN_SPLINE_STEP_RANGE = 64, /* within a part */
     SN_SPLINE_MAX_STEP_BASE = 120,
     SN_SPLINE_MAX_STEP = SN_SPLINE_MAX_STEP_BASE + SN_SPLINE_STEP_RANGE - 1,
+    SN_SPLINE_TWO_WORDS = 1,     /* in the step of a set of constants, which is otherwise even */
+    SN_SPLINE_WORD_STEPS = 32,   /* in a 16-bit word */
     SN_SPLINE_FINEST_DETAIL = -1 /* a block's step at code 0, from the channel's own */
 };
-
-/* Constants and values stay below this, so that their squares are finite. */
-#define SN_SPLINE_MAX_VALUE 1e15F
 
 /* A group's flags. The first two are shifted left by the sn_channel; a group of morphs uses them as they are. */
 enum { SN_SPLINE_ANIMATED = 1, SN_SPLINE_CONSTANT = 8, SN_SPLINE_AXES = 64, SN_SPLINE_TURN = 128 };
@@ -137,27 +137,30 @@ typedef struct sn_spline_part {
     uint32_t group_count, channel_count, bundle_count, row_count;
     uint32_t key_size;
     uint32_t unit; /* offsets and lengths are in units of 1 << unit bytes */
+    bool broad;    /* some row has fields of more than 16 bits */
     uint32_t step_base;
     const uint8_t *flags;      /* for each group */
     const uint8_t *key_widths; /* for each bundle */
     const uint8_t *channels;   /* 16 bits for each lane of each bundle: its step above the base << 10 | its slot */
-    const uint8_t *constants;
-    const uint8_t *offsets; /* 16 bits for each key, from here */
+    const uint8_t *rotation_constants, *constants; /* the sets of each group's rotations, and all its others */
+    const uint8_t *offsets;                        /* 16 bits for each key, from here */
 } sn_spline_part;
 
 SN_INLINE sn_spline_part sn_spline_read_part(const uint8_t *bytes) {
     sn_spline_part part = {.size = sn_load_u32(bytes),
-                           .group_count = sn_load_u16(bytes + 4),
-                           .channel_count = sn_load_u16(bytes + 6),
-                           .key_size = sn_load_u16(bytes + 8),
-                           .row_count = bytes[12],
-                           .unit = bytes[13],
-                           .step_base = bytes[14],
+                           .channel_count = sn_load_u16(bytes + 4),
+                           .key_size = sn_load_u16(bytes + 6),
+                           .group_count = bytes[12],
+                           .row_count = bytes[13],
+                           .unit = bytes[14] & 127,
+                           .broad = bytes[14] >> 7,
+                           .step_base = bytes[15],
                            .flags = bytes + SN_SPLINE_PART_HEADER_SIZE};
     part.bundle_count = (part.channel_count + SN_LANES - 1) / SN_LANES;
     part.key_widths = part.flags + part.group_count;
     part.channels = part.key_widths + part.bundle_count;
-    part.constants = part.channels + 2 * SN_LANES * (size_t)part.bundle_count;
+    part.rotation_constants = part.channels + 2 * SN_LANES * (size_t)part.bundle_count;
+    part.constants = part.rotation_constants + sn_load_u16(bytes + 8);
     part.offsets = part.constants + sn_load_u16(bytes + 10);
     return part;
 }
@@ -166,15 +169,12 @@ static inline const uint8_t *sn_spline_key(const sn_spline_part *part, size_t ke
     return part->offsets + ((size_t)sn_load_u16(part->offsets + 2 * key) << part->unit);
 }
 
-/* A set of constants is a lane mask for each of its rows, a width and a step, and then each row's fields. */
-static inline size_t sn_spline_constant_row_size(unsigned lanes, size_t width) {
-    return (sn_count_bits(lanes) * width + 7) / 8;
-}
-
+/* A set of constants is a lane mask for each of its rows, a step, and then a 16-bit multiple of the step for each lane
+ * in the masks. With SN_SPLINE_TWO_WORDS, a finer word for each lane comes first. */
 static inline size_t sn_spline_constants_size(const uint8_t *set, size_t rows) {
-    size_t size = rows + 2;
-    for (size_t row = 0; row < rows; row++) size += sn_spline_constant_row_size(set[row], set[rows]);
-    return size;
+    size_t count = 0;
+    for (size_t row = 0; row < rows; row++) count += sn_count_bits(set[row]);
+    return rows + 1 + count * (set[rows] & SN_SPLINE_TWO_WORDS ? 4 : 2);
 }
 
 #endif
