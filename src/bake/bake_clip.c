@@ -1,7 +1,7 @@
 /* Turns any clip back into tracks. */
 #include "bake/scene.h"
 #include "base/algebra.h"
-#include "clip/clip.h"
+#include "clip/bind.h"
 #include "rig/rig.h"
 
 #include <string.h>
@@ -142,9 +142,33 @@ static sn_clip_desc *bake_clip(sn_scene *scene, const sn_clip *clip, sn_track pa
     return desc;
 }
 
+/* Whether the storage's frames are just those of `rate`, and how many keys they take. `times` may be NULL. */
+static bool frames_are_even(const sn_clip *clip, double rate, float *times, uint32_t *count) {
+    bool even = true;
+    float last = -1;
+    *count = 0;
+    for (double time = 0; *count < MOST_BAKED_KEYS; time = fmin(sn_clip_next_frame(clip, time), clip->duration)) {
+        if ((float)time > last) {
+            even &= fabs(time - *count / rate) < 1e-6 + 1e-7 * time;
+            last = (float)time;
+            if (times) times[*count] = last;
+            ++*count;
+        }
+        if (time == clip->duration) break;
+    }
+    return even;
+}
+
 sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error) {
     if (!clip->kind || !clip->kind->sample) return bake_clip(scene, clip, (sn_track){0}, error);
-    if (!(rate > 0)) rate = clip->kind->rate ? clip->kind->rate(clip) : DEFAULT_RATE;
+    bool own_frames = !(rate > 0) && clip->kind->next_frame && sn_clip_storage_rate(clip) > 0;
+    if (!(rate > 0)) rate = sn_clip_storage_rate(clip) > 0 ? sn_clip_storage_rate(clip) : DEFAULT_RATE;
+    uint32_t count;
+    if (own_frames && !frames_are_even(clip, rate, NULL, &count) && count < MOST_BAKED_KEYS) {
+        float *times = sn_scene_alloc(scene, count, sizeof *times, error);
+        if (times) frames_are_even(clip, rate, times, &count);
+        return times ? bake_clip(scene, clip, (sn_track){.key_count = count, .times = times}, error) : NULL;
+    }
     double intervals = clip->duration > 0 ? fmax(1, ceil(clip->duration * rate - 1e-3)) : 0;
     if (!(intervals < MOST_BAKED_KEYS)) {
         sn_error_set(error, SN_ERROR_LIMIT, "clip '%s' would take %g keys a track; the limit is %d", clip->name,

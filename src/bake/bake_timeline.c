@@ -1,6 +1,7 @@
 /* Turns a timeline into linear keys: on its clips' own keys, on both sides of each cut, and wherever a line between
  * those would stray. */
 #include "bake/scene.h"
+#include "clip/bind.h"
 #include "play/timeline/timeline.h"
 
 #include <float.h>
@@ -73,9 +74,8 @@ static void find_clip_keys(timeline_baking *bake, const sn_clip *clip) {
         for (uint32_t key = 0; key < track->key_count; key++)
             add_time(bake, &bake->clip_keys, sn_track_key_time(track, key));
     }
-    double rate = clip->kind && clip->kind->rate ? clip->kind->rate(clip) : 0;
-    for (uint32_t frame = 0; frame < rate * clip->duration && !bake->failed; frame++)
-        add_time(bake, &bake->clip_keys, frame / rate);
+    for (double time = 0; clip->kind && time < clip->duration && !bake->failed; time = sn_clip_next_frame(clip, time))
+        add_time(bake, &bake->clip_keys, time);
     sort_times(&bake->clip_keys);
 }
 

@@ -4,6 +4,7 @@
 #include "rig/match.h"
 #include "rig/rig.h"
 
+#include <math.h>
 #include <string.h>
 
 /* What became of the nodes and morphs that a clip animates. */
@@ -169,6 +170,17 @@ static double bind_relay_rate(const sn_clip *clip) {
     return sn_clip_storage_rate(((const bind_relay *)clip->data)->source);
 }
 
+double sn_clip_next_frame(const sn_clip *clip, double seconds) {
+    if (!clip->kind) return INFINITY;
+    if (clip->kind->next_frame) return clip->kind->next_frame(clip, seconds);
+    double rate = sn_clip_storage_rate(clip);
+    return rate > 0 ? (floor(seconds * rate + 1e-6) + 1) / rate : INFINITY;
+}
+
+static double bind_relay_next_frame(const sn_clip *clip, double seconds) {
+    return sn_clip_next_frame(((const bind_relay *)clip->data)->source, seconds);
+}
+
 static size_t bind_relay_size(const sn_clip *clip) { return ((const bind_relay *)clip->data)->arena.total; }
 static void bind_relay_release(sn_clip *clip) { sn_arena_free(&((bind_relay *)clip->data)->arena); }
 
@@ -178,6 +190,7 @@ static bool bind_by_relay(const sn_clip *clip, const sn_binding *binding, sn_are
     static const sn_clip_kind kind = {.sample = bind_relay_sample,
                                       .coverage = bind_relay_coverage,
                                       .rate = bind_relay_rate,
+                                      .next_frame = bind_relay_next_frame,
                                       .size = bind_relay_size,
                                       .release = bind_relay_release};
     if (!clip->kind->select && sn_pose_size(clip->skeleton) > SN_SCRATCH_BYTES)

@@ -37,6 +37,9 @@ static inline bool sn_clip_has_storage(const sn_clip *clip) { return clip->kind 
 /* The storage's `rate`, or 0 if it has none. */
 static inline double sn_clip_storage_rate(const sn_clip *clip) { return clip->kind->rate ? clip->kind->rate(clip) : 0; }
 
+/* Where the storage's next frame is, between which and the one before it runs straight. Infinity if it has none. */
+double sn_clip_next_frame(const sn_clip *clip, double seconds);
+
 /* A number for each value that a track can drive, the same for Euler and quaternion rotations. */
 size_t sn_track_slot(const sn_skeleton *skeleton, int32_t target, sn_channel channel);
 size_t sn_track_slot_count(const sn_skeleton *skeleton);

@@ -29,6 +29,8 @@ typedef struct sn_clip_kind {
     void (*events)(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
     /* Frames per second at which linear keys follow the storage well. */
     double (*rate)(const sn_clip *clip);
+    /* The time of the storage's first frame after `seconds`, or infinity. Without it, frames are at the rate. */
+    double (*next_frame)(const sn_clip *clip, double seconds);
     size_t (*size)(const sn_clip *clip);
     sn_accuracy (*accuracy)(const sn_clip *clip);
     /* Frees all but the clip's own block. */

@@ -153,6 +153,12 @@ static double derive_rate(const sn_clip *clip) {
     return sn_clip_storage_rate(((const derive_view *)clip->data)->source);
 }
 
+static double derive_next_frame(const sn_clip *clip, double seconds) {
+    const derive_view *view = clip->data;
+    double next = fmin(sn_clip_next_frame(view->source, view->range.from + seconds), view->range.to) - view->range.from;
+    return next > seconds ? next : INFINITY;
+}
+
 static size_t derive_size(const sn_clip *clip) {
     return sizeof(derive_view) + (((const derive_view *)clip->data)->base ? sn_pose_size(clip->skeleton) : 0);
 }
@@ -183,6 +189,7 @@ static bool derive_add_view(const sn_clip *source, const sn_clip_settings *setti
     static const sn_clip_kind kind = {.sample = derive_sample,
                                       .coverage = derive_coverage,
                                       .rate = derive_rate,
+                                      .next_frame = derive_next_frame,
                                       .size = derive_size,
                                       .release = derive_release};
     derive_view *view = sn_alloc(sn_skeleton_allocator(clip->skeleton), 1, sizeof *view, error);

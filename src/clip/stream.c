@@ -69,17 +69,33 @@ static void paged_coverage(const sn_clip *clip, uint8_t *node_channels, bool *mo
     sn_spline_coverage(paged_head(clip), clip->skeleton, node_channels, morphs);
 }
 
-static double paged_rate(const sn_clip *clip) {
+/* NULL if the page is late or has failed. */
+static const uint8_t *paged_page(const sn_clip *clip, const sn_spline_head *head, uint32_t page) {
     const sn_paged *paged = clip->data;
-    if (paged->pages) return sn_spline_page_rate(paged->pages);
-    const sn_page_slot *slot = sn_page_cache_fetch(clip, 0, true);
-    return slot && slot->state == SN_READ_DONE ? sn_spline_page_rate(slot->bytes) : 60;
+    if (paged->pages) return paged->pages + sn_spline_page_offset(head, page);
+    const sn_page_slot *slot = sn_page_cache_fetch(clip, page, true);
+    return slot && slot->state == SN_READ_DONE ? slot->bytes : NULL;
+}
+
+/* Of a clip on disk, only the first page is asked. */
+static double paged_rate(const sn_clip *clip) {
+    sn_spline_head head = sn_spline_read_head(paged_head(clip));
+    const uint8_t *first = paged_page(clip, &head, 0);
+    return first ? sn_spline_rate(&head, first, ((const sn_paged *)clip->data)->pages ? head.page_count : 1) : 0;
+}
+
+static double paged_next_frame(const sn_clip *clip, double seconds) {
+    sn_spline_head head = sn_spline_read_head(paged_head(clip));
+    uint32_t index = sn_spline_find_page(&head, seconds);
+    const uint8_t *page = paged_page(clip, &head, index);
+    return page ? sn_spline_next_frame(&head, index, page, seconds) : INFINITY;
 }
 
 const sn_clip_kind sn_paged_kind = {.sample = paged_sample,
                                     .select = paged_select,
                                     .coverage = paged_coverage,
                                     .rate = paged_rate,
+                                    .next_frame = paged_next_frame,
                                     .size = paged_size,
                                     .accuracy = paged_accuracy};
 

@@ -86,9 +86,7 @@ static bool join_pages(const sn_plan *plan, const sn_page_list *lists, sn_arena 
         if (lists[i].abandoned) return true;
         size += sn_page_list_size(&lists[i]);
     }
-    size_t exact_size = 0;
-    for (size_t i = 0; i < plan->exact_count; i++) exact_size += sn_track_size(&plan->exact[i]);
-    if (size + exact_size >= plan->exact_size) return true;
+    if (size + plan->exact_size >= plan->source_size) return true;
     if (size > UINT32_MAX) return SN_FAIL(error, SN_ERROR_LIMIT, "clip '%s' would pass 4 GiB", plan->clip->name);
 
     uint8_t *bytes = sn_arena_alloc(arena, size + SN_SPLINE_PADDING, 1, error);

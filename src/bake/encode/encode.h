@@ -19,9 +19,4 @@ bool sn_encode_clips(const sn_skeleton *skeleton, const sn_clip_desc *clips, uin
 sn_clip *sn_encoded_clip_create(const sn_skeleton *skeleton, const sn_clip_desc *source, const sn_encoded_clip *encoded,
                                 sn_error *error);
 
-/* The bytes of a track as exact keys. */
-static inline size_t sn_track_size(const sn_track *track) {
-    return sizeof *track + sizeof(float) * track->key_count * (sn_track_key_width(track) + (track->times != NULL));
-}
-
 #endif

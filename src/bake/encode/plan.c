@@ -78,7 +78,6 @@ static void choose_first_roles(sn_plan *plan, uint8_t *roles) {
         uint8_t lane = (uint8_t)(1 << track->target % SN_LANES);
         roles[i] = (uint8_t)(*track_lanes(plan, track) & lane ? TRACK_DROPPED : first_role(plan, track));
         *track_lanes(plan, track) |= lane;
-        plan->exact_size += sn_track_size(track);
     }
 }
 
@@ -122,11 +121,19 @@ static bool gather_keys(sn_plan *plan, const uint8_t *roles, sn_arena *arena, sn
     return plan->keys != NULL;
 }
 
+static size_t tracks_size(const sn_track *tracks, uint32_t count) {
+    size_t size = count * sizeof *tracks;
+    for (uint32_t i = 0; i < count; i++)
+        size += sizeof(float) * tracks[i].key_count *
+                (sn_track_key_width(&tracks[i]) + (tracks[i].times && !sn_tracks_same_times(tracks, i)));
+    return size;
+}
+
 /* Exact keys are slower to sample, so they have to be well the smaller. */
 static bool is_sparse(const sn_plan *plan, const sn_track *track) {
     double frames = (double)plan->key_count;
     double channels = track->channel == SN_CHANNEL_MORPH ? 1 : 3;
-    return 1.5 * (double)sn_track_size(track) < channels * (0.22 * frames + fmin(4.5 * track->key_count, frames));
+    return 1.5 * (double)tracks_size(track, 1) < channels * (0.22 * frames + fmin(4.5 * track->key_count, frames));
 }
 
 static bool sort_tracks(sn_plan *plan, uint8_t *roles, sn_arena *arena, sn_error *error) {
@@ -235,6 +242,8 @@ bool sn_plan_clip(sn_plan *plan, sn_arena *arena, sn_error *error) {
         plan->keys[1] = plan->keys[plan->key_count - 1];
         plan->key_count = 2;
     }
+    plan->source_size = tracks_size(plan->clip->tracks, plan->clip->track_count);
+    plan->exact_size = tracks_size(plan->exact, plan->exact_count);
     choose_spans(plan, group_count);
     return true;
 }

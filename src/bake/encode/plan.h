@@ -42,7 +42,7 @@ typedef struct sn_plan {
     const sn_skeleton *skeleton;
     const sn_tolerances *tolerances;
     const sn_clip_desc *clip;
-    size_t exact_size; /* of all tracks, as the source has them */
+    size_t source_size, exact_size; /* of all tracks as exact keys, and of those that stay so */
 
     sn_track *steady, *changing, *exact; /* `changing` includes `exact` */
     uint32_t steady_count, changing_count, exact_count;

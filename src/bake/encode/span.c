@@ -107,7 +107,7 @@ static sn_outcome add_page(const span_job *job, double time, size_t size, sn_wor
     pages->entries[pages->count] = (struct sn_page_entry){time, sn_page_list_size(pages) + size};
     pages->count++;
     if (worst.error > pages->worst.error) pages->worst = worst;
-    pages->abandoned = sn_page_list_size(pages) >= job->plan->exact_size;
+    pages->abandoned = sn_page_list_size(pages) >= job->plan->source_size;
     return SN_OUTCOME_DONE;
 }
 

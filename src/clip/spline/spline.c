@@ -1,5 +1,7 @@
 #include "clip/spline/spline.h"
 
+#include <math.h>
+
 size_t sn_spline_size(const uint8_t *head) {
     sn_spline_head read = sn_spline_read_head(head);
     return read.size + sn_spline_page_offset(&read, read.page_count);
@@ -26,9 +28,34 @@ sn_accuracy sn_spline_accuracy(const uint8_t *head) {
     return (sn_accuracy){read.error, read.error_time, read.error > 0 ? (int32_t)read.error_node : SN_NONE};
 }
 
-double sn_spline_page_rate(const uint8_t *page) {
+static double spline_frame_time(const sn_spline_page *page, size_t frame) {
+    return page->rate > 0 ? (double)frame / page->rate : sn_load_f32(page->times + sizeof(float) * frame);
+}
+
+double sn_spline_rate(const sn_spline_head *head, const uint8_t *pages, uint32_t count) {
+    double rate = 0;
+    for (size_t i = 0; i < count; i++) {
+        sn_spline_page page = sn_spline_read_page(pages + sn_spline_page_offset(head, i));
+        rate = fmax(rate, page.intervals / spline_frame_time(&page, page.intervals));
+    }
+    return rate;
+}
+
+double sn_spline_next_frame(const sn_spline_head *head, uint32_t index, const uint8_t *page, double seconds) {
     sn_spline_page read = sn_spline_read_page(page);
-    return read.rate > 0 ? read.rate : read.intervals / (double)sn_load_f32(read.parts - sizeof(float));
+    double start = sn_spline_page_time(head, index);
+    /* A page's last frame is the next page's first. */
+    bool last = index + 1 == head->page_count;
+    size_t low = 0;
+    for (size_t high = read.intervals + last; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (start + spline_frame_time(&read, middle) > seconds)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    if (low < read.intervals + last) return start + spline_frame_time(&read, low);
+    return last ? INFINITY : sn_spline_page_time(head, index + 1);
 }
 
 SN_INLINE void spline_sample_resident(const sn_clip *clip, double seconds, const sn_selection *selection,
@@ -52,7 +79,15 @@ static void spline_kind_coverage(const sn_clip *clip, uint8_t *node_channels, bo
 }
 
 static double spline_kind_rate(const sn_clip *clip) {
-    return sn_spline_page_rate((const uint8_t *)clip->data + sn_spline_read_head(clip->data).size);
+    sn_spline_head head = sn_spline_read_head(clip->data);
+    return sn_spline_rate(&head, (const uint8_t *)clip->data + head.size, head.page_count);
+}
+
+static double spline_kind_next_frame(const sn_clip *clip, double seconds) {
+    sn_spline_head head = sn_spline_read_head(clip->data);
+    uint32_t index = sn_spline_find_page(&head, seconds);
+    return sn_spline_next_frame(&head, index,
+                                (const uint8_t *)clip->data + head.size + sn_spline_page_offset(&head, index), seconds);
 }
 
 static size_t spline_kind_size(const sn_clip *clip) { return sn_spline_size(clip->data); }
@@ -62,6 +97,7 @@ const sn_clip_kind sn_spline_kind = {.sample = spline_kind_sample,
                                      .select = spline_kind_select,
                                      .coverage = spline_kind_coverage,
                                      .rate = spline_kind_rate,
+                                     .next_frame = spline_kind_next_frame,
                                      .size = spline_kind_size,
                                      .accuracy = spline_kind_accuracy};
 

@@ -34,8 +34,11 @@ void sn_spline_coverage(const uint8_t *head, const sn_skeleton *skeleton, uint8_
 
 sn_accuracy sn_spline_accuracy(const uint8_t *head);
 
-/* Frames a second, on average if they are uneven. */
-double sn_spline_page_rate(const uint8_t *page);
+/* The highest mean rate of the first `count` pages. */
+double sn_spline_rate(const sn_spline_head *head, const uint8_t *pages, uint32_t count);
+
+/* For sn_clip_kind, given the page that sn_spline_find_page names. */
+double sn_spline_next_frame(const sn_spline_head *head, uint32_t index, const uint8_t *page, double seconds);
 
 /* Both sample `page`, `seconds` after its start, with the reference pose of `clip`. */
 SN_WIDE_DECLARE(void, sn_spline_sample_page,

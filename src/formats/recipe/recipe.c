@@ -20,6 +20,7 @@ static const struct {
     {"clips", sn_recipe_clips},
     {"timelines", sn_recipe_timelines},
     {"graphs", sn_recipe_graphs},
+    {"compression", sn_recipe_compression},
 };
 
 static void check_keys(sn_field root) {

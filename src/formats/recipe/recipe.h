@@ -109,7 +109,7 @@ const sn_scene *sn_field_file(sn_field path, sn_field scale);
 typedef void sn_section_fn(sn_field section);
 
 sn_section_fn sn_recipe_model, sn_recipe_nodes, sn_recipe_attach, sn_recipe_clips;
-sn_section_fn sn_recipe_bends, sn_recipe_tangents, sn_recipe_timelines, sn_recipe_graphs;
+sn_section_fn sn_recipe_bends, sn_recipe_tangents, sn_recipe_timelines, sn_recipe_graphs, sn_recipe_compression;
 
 /* A clip's `retarget` and `mirror`. The first brings a clip on the nodes of `from` onto the scene's, if it is given. */
 bool sn_recipe_retarget(sn_field field, const sn_scene *from, sn_clip_desc *clip);
