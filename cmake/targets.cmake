@@ -12,6 +12,7 @@ endif()
 if(SINEW_SANITIZE)
     add_compile_options(-fsanitize=${SINEW_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${SINEW_SANITIZE})
+    add_compile_definitions(SN_INSTRUMENTED)
 endif()
 
 # Adds the C files in and below folders of src/. Each *.wide.c is compiled once per instruction set.

@@ -23,7 +23,11 @@
 #define SN_WIDE_PICK(simd, name) SN_WIDE_PICK_NARROW(simd, name)
 #endif
 
-#if defined(__GNUC__)
+#if defined(SN_INSTRUMENTED) /* with a check at each step, an unrolled kernel takes minutes to compile */
+#define SN_INLINE static inline
+#define SN_UNROLL
+#define SN_PREFETCH(address) ((void)(address))
+#elif defined(__GNUC__)
 #define SN_INLINE static inline __attribute__((always_inline))
 #define SN_UNROLL _Pragma("GCC unroll 16")
 #define SN_PREFETCH(address) __builtin_prefetch(address)
