@@ -5,9 +5,11 @@ import os
 import subprocess
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
 SINEW = os.path.abspath(os.environ["SINEW"])
+SEEDS = os.environ.get("SINEW_SEEDS")  # a folder in which to keep what tests write, for fuzzers to start from
 DATA = Path(__file__).resolve().parent.parent / "data"
 
 
@@ -24,6 +26,8 @@ class CliTest(unittest.TestCase):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if SEEDS:
+            (Path(SEEDS) / f"{zlib.crc32(path.read_bytes()):08x}{path.suffix}").write_bytes(path.read_bytes())
         return path
 
     def sinew(self, *args, status=0, **options):

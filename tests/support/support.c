@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include "base/checksum.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -124,4 +126,15 @@ void fail_every_allocation(bool (*job)(const sn_allocator *allocator, void *user
         assert_true(done && failing_call > 0);
         return;
     }
+}
+
+void keep_seed(const char *ending, const void *bytes, size_t size) {
+    const char *folder = getenv("SINEW_SEEDS");
+    if (!folder) return;
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%08x%s", folder, (unsigned)sn_checksum(bytes, size, 0), ending);
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
 }

@@ -46,4 +46,7 @@ sn_dmat4 reference_matrix(const sn_pose *pose, int32_t node);
  * reported as SN_ERROR_MEMORY, and nothing may leak. */
 void fail_every_allocation(bool (*job)(const sn_allocator *allocator, void *user, sn_error *error), void *user);
 
+/* Saves an input for fuzzers to start from, if $SINEW_SEEDS names a folder. `ending` is such as ".fbx". */
+void keep_seed(const char *ending, const void *bytes, size_t size);
+
 #endif

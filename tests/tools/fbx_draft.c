@@ -205,6 +205,7 @@ sn_scene *import_or_fail(const void *bytes, size_t size, const char *path) {
     sn_error error;
     sn_scene *scene = sn_import_bytes(bytes, size, path, NULL, &error);
     if (!scene) fail_msg("%s", error.message);
+    keep_seed(strrchr(path, '.'), bytes, size);
     return scene;
 }
 
