@@ -23,8 +23,9 @@ const char sn_glsl_lighting[] =
     "    vec3 light = sky + vec3(0.30) * facing + vec3(0.72, 0.67, 0.58) * sun;\n"
     "    float gloss = 0.10 * sun * pow(max(dot(normal, unit(view + u_light)), 0.0), 36.0);\n"
     "    float edge = 1.0 - facing;\n"
+    "    color *= 1.0 - 0.36 * min(min(color.r, color.g), min(color.b, 1.0));\n" /* or white would show no shading */
     "    color = color * light + gloss + 0.04 * edge * edge * edge;\n"
-    "    float peak = max(color.r, max(color.g, color.b));\n" /* white keeps its shape instead of clipping */
+    "    float peak = max(color.r, max(color.g, color.b));\n"
     "    return peak > 0.6 ? color * (1.0 - 0.16 / (peak - 0.2)) / peak : color;\n"
     "}\n"
     "vec3 encode(vec3 color) {\n"
