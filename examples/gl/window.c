@@ -31,10 +31,10 @@ SDL_Window *open_window(const char *title) {
     return window;
 }
 
+/* SDL is left running until the process ends: SDL_Quit unloads the driver, whose memory then looks like a leak. */
 void close_window(SDL_Window *window) {
     SDL_GL_DeleteContext(SDL_GL_GetCurrentContext());
     SDL_DestroyWindow(window);
-    SDL_Quit();
 }
 
 bool next_frame(SDL_Window *window, double *seconds) {

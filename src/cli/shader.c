@@ -39,15 +39,18 @@ static bool read_desc(const cli_args *args, sn_shader_desc *desc) {
 static int choose_mesh(const cli_args *args, const sn_model *model, uint32_t primitive, const sn_mesh **chosen) {
     const char *name = cli_value(args, "--mesh");
     if (!model->mesh_count) return cli_fail_because(args, "it has no meshes");
+    bool found = false;
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         const sn_mesh *mesh = &model->meshes[i];
+        bool is_asked_for = !cli_has(args, "--primitive") || mesh->primitive == primitive;
         if (!name && mesh->node != model->meshes[0].node)
             return cli_usage(args, "%s has several meshes, such as '%s' and '%s'; name one with --mesh", args->file,
                              model->nodes[model->meshes[0].node].name, model->nodes[mesh->node].name);
-        if (*chosen || (name && !cli_names_mesh(model, i, name))) continue;
-        if (!cli_has(args, "--primitive") || mesh->primitive == primitive) *chosen = mesh;
+        if (found || !is_asked_for || (name && !cli_names_mesh(model, i, name))) continue;
+        *chosen = mesh;
+        found = true;
     }
-    if (*chosen) return CLI_DONE;
+    if (found) return CLI_DONE;
     int status = name ? cli_require_mesh(args, model, name) : CLI_DONE;
     return status == CLI_DONE ? cli_fail_because(args, "the mesh has no primitive %u", primitive) : status;
 }

@@ -85,7 +85,7 @@ bool sn_gl_data_reserve(sn_gl_data *data, uint64_t count, const char *what, sn_e
 
 /* A whole new image, so that the driver need not wait for draws that still read the old one. */
 void sn_gl_data_upload(sn_gl_data *data, uint64_t count) {
-    glActiveTexture(GL_TEXTURE0 + SN_GL_FIRST_DATA_UNIT);
+    glActiveTexture(GL_TEXTURE0 + SN_GL_WEIGHT_UNIT); /* the last that a draw fills, so it displaces nothing */
     if (!data->texture) data->texture = sn_gl_texture_create(GL_NEAREST);
     glBindTexture(GL_TEXTURE_2D, data->texture);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, (GLsizei)data_width(count), (GLsizei)data_rows(count), 0, GL_RGBA,

@@ -9,6 +9,8 @@
 
 #include <GLES3/gl3.h>
 
+enum { SN_GL_PALETTE_UNIT = SN_GL_FIRST_DATA_UNIT, SN_GL_MORPH_UNIT, SN_GL_WEIGHT_UNIT, SN_GL_INFLUENCE_UNIT };
+
 static inline uint32_t gl_limit(GLenum name) {
     GLint value = 0;
     glGetIntegerv(name, &value);

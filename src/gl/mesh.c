@@ -128,16 +128,16 @@ bool sn_gl_mesh_draw(sn_gl_mesh *mesh, const sn_gl_draw *draw, sn_error *error) 
 
     /* Transform feedback forbids this call while it is active, even for the program that is in use. */
     if (gl_limit(GL_CURRENT_PROGRAM) != draw->program) glUseProgram(draw->program);
+    if (!sn_gl_palette_bind(draw->palette, shader, draw->program, count, error)) return false;
     if (shader->morphs == SN_SOURCE_TEXTURE) {
         if (!upload_morph_weights(mesh, draw, count, error)) return false;
-        gl_set_texture(draw->program, "u_morphTexture", SN_GL_FIRST_DATA_UNIT + 1, mesh->morphs.texture);
-        gl_set_texture(draw->program, "u_morphWeightTexture", SN_GL_FIRST_DATA_UNIT + 2, mesh->morph_weights.texture);
+        gl_set_texture(draw->program, "u_morphTexture", SN_GL_MORPH_UNIT, mesh->morphs.texture);
+        gl_set_texture(draw->program, "u_morphWeightTexture", SN_GL_WEIGHT_UNIT, mesh->morph_weights.texture);
     } else if (shader->morph_count) {
         set_morph_uniform(shader, draw);
     }
     if (shader->influences == SN_SOURCE_TEXTURE)
-        gl_set_texture(draw->program, "u_influenceTexture", SN_GL_FIRST_DATA_UNIT + 3, mesh->influences.texture);
-    if (!sn_gl_palette_bind(draw->palette, shader, draw->program, count, error)) return false;
+        gl_set_texture(draw->program, "u_influenceTexture", SN_GL_INFLUENCE_UNIT, mesh->influences.texture);
     glActiveTexture(GL_TEXTURE0);
 
     glBindVertexArray(mesh->vertex_array);

@@ -61,7 +61,7 @@ bool sn_gl_palette_bind(sn_gl_palette *palette, const sn_shader *shader, GLuint 
             sn_gl_data_upload(&palette->data, palette_vectors(shader, count));
             palette->uploaded = count;
         }
-        gl_set_texture(program, name, SN_GL_FIRST_DATA_UNIT, palette->data.texture);
+        gl_set_texture(program, name, SN_GL_PALETTE_UNIT, palette->data.texture);
     }
     return true;
 }

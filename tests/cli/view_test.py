@@ -32,6 +32,11 @@ class ViewTest(CliTest):
         cls.addClassCleanup(server.communicate)
         cls.addClassCleanup(server.terminate)
         cls.env = {**NO_DISPLAY, "DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
+        # SDL starts libdbus, which loses a block of its own.
+        suppressions = Path(scratch.name) / "leaks"
+        suppressions.write_text("leak:libdbus-1.so\n")
+        cls.env.update(LSAN_OPTIONS=f"suppressions={suppressions}:print_suppressions=0",
+                       DBUS_SESSION_BUS_ADDRESS="disabled:")
 
     def x(self, *args):
         return subprocess.run(["xdotool", *map(str, args)], env=self.env, capture_output=True, text=True).stdout.strip()

@@ -48,6 +48,7 @@ static int open_display(display *screen, const picture_settings *settings) {
     return screen->stage ? CLI_DONE : cli_fail(&error);
 }
 
+/* SDL is left running until the process ends: SDL_Quit unloads the driver, whose memory then looks like a leak. */
 static void close_display(display *screen) {
     if (screen->context) {
         widgets_destroy(screen->ui);
@@ -55,7 +56,7 @@ static void close_display(display *screen) {
         desktop.SDL_GL_DeleteContext(screen->context);
     }
     if (screen->window) desktop.SDL_DestroyWindow(screen->window);
-    desktop.SDL_Quit();
+    desktop.FcFini();
 }
 
 /* The window may have been resized, or moved to a screen of another density. */
