@@ -7,7 +7,7 @@
 typedef struct cli_script cli_script;
 
 /* Each gives an exit status. Close the script whatever that is. */
-int cli_script_open(const cli_args *args, const sn_graph *graph, cli_script **script);
+int cli_script_open(const cli_args *args, const sn_graph *graph, cli_script **opened);
 void cli_script_close(cli_script *script);
 
 /* Poses and refreshes the character. A time before the last one is played from the start again. */

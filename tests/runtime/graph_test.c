@@ -228,6 +228,19 @@ static void a_nested_machine_ends_with_its_end_state(void **state) {
     assert_after(0.75, 0.75);
 }
 
+static void a_state_fades_out_as_it_last_was(void **state) {
+    (void)state;
+    int32_t move = with(NODE(SN_NODE_BLEND_1D, POINT("1", looping("four")), POINT("2", looping("ten"))), "value", "u");
+    int32_t machine = NODE(SN_NODE_MACHINE, STATE("move", move), STATE("idle", looping("zero")));
+    LINK(machine, "move", "idle", .when = "u == 0", .fade = "1");
+    start(machine);
+    set("u", 2);
+    assert_after(1, 10);
+    set("u", 0);
+    assert_after(0, 10);
+    assert_after(0.5, 5);
+}
+
 static void triggers_are_used_once_and_priorities_decide(void **state) {
     (void)state;
     int32_t machine =
@@ -453,6 +466,7 @@ int main(void) {
         TEST(events_fire_once_a_pass_however_time_moves),
         TEST(an_end_passes_the_rest_of_the_step_on),
         TEST(a_nested_machine_ends_with_its_end_state),
+        TEST(a_state_fades_out_as_it_last_was),
         TEST(triggers_are_used_once_and_priorities_decide),
         TEST(travel_takes_the_cheapest_path),
         TEST(inertia_keeps_the_velocity_and_samples_only_the_new_state),

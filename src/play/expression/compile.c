@@ -159,16 +159,18 @@ static void coder_program(expression_coder *coder, const sn_term *term) {
 
 static bool program_list_reads(const sn_parser *parser, sn_program *program) {
     uint16_t reads[SN_MAX_EXPRESSION_LENGTH / 2 + 1];
+    uint32_t count = 0;
     for (uint32_t i = 0; i < parser->term_count; i++) {
         const sn_term *term = &parser->terms[i];
         if (term->op != SN_OP_VARIABLE) continue;
         uint32_t at = 0;
-        while (at < program->read_count && reads[at] != term->variable) at++;
-        if (at == program->read_count) reads[program->read_count++] = term->variable;
+        while (at < count && reads[at] != term->variable) at++;
+        if (at == count) reads[count++] = term->variable;
         program->read_bits |= (uint64_t)1 << term->variable % 64;
         program->triggers |= parser->scope->variables[term->variable].trigger;
     }
-    if (program->read_count == 0) return true;
+    program->read_count = count;
+    if (count == 0) return true;
     program->reads = sn_arena_copy(parser->scope->arena, reads, program->read_count, sizeof *reads, parser->error);
     return program->reads != NULL;
 }

@@ -56,7 +56,7 @@ static bool advance_run(sn_animator *animator, sn_run *run) {
     /* A footfall that a synced transition lands on has sounded in the state before. */
     run->fresh = (state->flags & SN_FRESH) && !((state->flags & SN_PLACED) && animator->graph->twigs[run->twig].marked);
     run->lapped = arrived && run->goal_is_end;
-    state->flags = (state->flags & (SN_BACKWARD | SN_OWES)) | (run->lapped ? SN_LAPPED : 0);
+    state->flags = (state->flags & (SN_BACKWARD | SN_OWES | SN_WEIGHED)) | (run->lapped ? SN_LAPPED : 0);
     if (fabs(position) > SN_FARTHEST)
         state->position = animator->graph->twigs[run->twig].finite ? copysign(SN_FARTHEST, position)
                                                                    : fmod(position, ADVANCE_COMMON_BEATS);
@@ -126,7 +126,7 @@ static void advance_hear(void *user, const sn_event *event) {
         animator->on_event(animator->event_user, event);
 }
 
-static void advance_events(sn_animator *animator, const sn_voice *voice, sn_place from, sn_place to) {
+static void advance_events(sn_animator *animator, const sn_voice *voice, sn_lap_time from, sn_lap_time to) {
     const sn_reel *reel = animator->graph->twigs[voice->twig].reel;
     const sn_run *run = &animator->plan.runs[voice->run];
     uint32_t *flags = &animator->states[voice->twig].flags;
@@ -153,8 +153,8 @@ SN_COLD static void advance_voices(sn_animator *animator) {
         double share = reel->path && run->before != run->position;
         for (int32_t at = voice->twig; at > 0 && share != 0; at = twigs[at].parent) share *= animator->twigs[at].share;
         if (share == 0 && !voice->heard) continue;
-        sn_place from = sn_reel_place(reel, run->before);
-        sn_place to = sn_reel_place(reel, run->position);
+        sn_lap_time from = sn_reel_place(reel, run->before);
+        sn_lap_time to = sn_reel_place(reel, run->position);
         if (voice->heard) advance_events(animator, voice, from, to);
         if (share == 0) continue;
         sn_stride own = sn_reel_stride(reel, from, to);

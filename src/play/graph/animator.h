@@ -16,14 +16,15 @@
 /* What is saved. None of it has padding, so equal states are equal bytes. */
 
 enum {
-    SN_FRESH = 1,    /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
-    SN_PLACED = 2,   /* a fresh clock that a synced transition has set */
-    SN_BACKWARD = 4, /* a clock */
-    SN_LAPPED = 8,   /* a clock that has just reached the end that it was watched for */
-    SN_OWES = 16,    /* a clip that stopped at the end of a pass, and has not reported the start of the next */
-    SN_HELD = 32,    /* a shot or a seek whose `when` held at the last look */
-    SN_PLAYING = 64, /* a shot */
-    SN_LEAVING = 128 /* a shot that is fading out */
+    SN_FRESH = 1,     /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
+    SN_PLACED = 2,    /* a fresh clock that a synced transition has set */
+    SN_BACKWARD = 4,  /* a clock */
+    SN_LAPPED = 8,    /* a clock that has just reached the end that it was watched for */
+    SN_OWES = 16,     /* a clip that stopped at the end of a pass, and has not reported the start of the next */
+    SN_HELD = 32,     /* a shot or a seek whose `when` held at the last look */
+    SN_PLAYING = 64,  /* a shot */
+    SN_LEAVING = 128, /* a shot that is fading out */
+    SN_WEIGHED = 256  /* a blend space that has a value */
 };
 
 typedef struct sn_twig_state {
@@ -31,6 +32,7 @@ typedef struct sn_twig_state {
     double from;     /* its weight when the fade of the machine or shot above it began */
     uint32_t lead;   /* the input that sets its timing: a machine's state, or a blend's heaviest */
     uint32_t flags;
+    float value[2]; /* of a blend space, which keeps it while its state fades out */
 } sn_twig_state;
 
 typedef struct sn_fade {
@@ -157,6 +159,7 @@ struct sn_animator {
     uint64_t spent; /* triggers that this plan has used */
     double absorb;  /* the seconds over which inertia is to hide what this plan has changed, or 0 */
     bool overtaken; /* a state has come to its end since its machine decided */
+    bool leaving;   /* of the clock that is being weighed */
     sn_bound *bound;
 
     /* What renewing the plan goes by. */
@@ -185,7 +188,8 @@ typedef struct sn_flow {
     unsigned driver : 16;
     unsigned shown : 1;   /* it has weight, so it is sampled */
     unsigned heard : 1;   /* its events are reported */
-    unsigned decides : 1; /* it is not fading out, so its transitions and shots may fire */
+    unsigned decides : 1; /* its transitions and shots may fire */
+    unsigned leaving : 1; /* it is in a state that is fading out */
 } sn_flow;
 
 /* notes.c */

@@ -1,5 +1,5 @@
 /* Every state has a weight. A fade takes them all from where they stood toward the new state, so it can be interrupted
- * any number of times. A state that starts again while it still shows would jump, and inertia hides that. */
+ * any number of times. A state that is entered again while it still shows would jump, and inertia hides that. */
 #include "play/graph/animator.h"
 
 #define MACHINE_LEAST_WEIGHT 1e-5
@@ -37,7 +37,7 @@ SN_COLD static void machine_enter(sn_animator *animator, uint32_t index, uint32_
     if (!how->resume) sn_twig_restart(animator, entered, showing);
     if (lead) sn_twig_sync(animator, entered, lead->reel, phase);
 
-    bool jumps = how->inertial || (showing && (syncs || !how->resume));
+    bool jumps = how->inertial || showing;
     if (jumps && flow.shown) animator->absorb = fmax(animator->absorb, fade);
     animator->states[index].lead = to;
     animator->lasts = false;
@@ -157,6 +157,7 @@ SN_COLD static void machine_plan_fade(sn_animator *animator, uint32_t index, sn_
         sn_flow own = flow;
         if (weight == 0) own.shown = false;
         if (i != current) own.heard = own.decides = false;
+        if (i != current) own.leaving = true;
         sn_plan_twig(animator, twig->inputs[i], own);
         if (own.shown && total > 0) sn_plan_step(animator, SN_STEP_MIX, twig, weight / (total + weight));
         total += weight;

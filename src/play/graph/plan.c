@@ -196,8 +196,8 @@ bool sn_plan_renew(sn_animator *animator) {
     if (!animator->lasts || !plan_runs_forward(animator)) return false;
     uint64_t changed = 0;
     for (uint32_t i = 0; i < animator->graph->desc.parameter_count; i++) {
-        if (memcmp(&animator->planned[i], &animator->slots[i], sizeof(uint64_t)) == 0)
-            continue; // NOLINT: -0 differs from 0
+        double was = animator->planned[i];
+        if (was == animator->slots[i] && !signbit(was) == !signbit(animator->slots[i])) continue;
         animator->planned[i] = animator->slots[i];
         changed |= (uint64_t)1 << i % 64;
     }

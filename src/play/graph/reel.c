@@ -14,15 +14,15 @@ static size_t reel_mark(const sn_reel *reel, double beat, double *lap) {
     return (size_t)dclamp(beat - *lap * reel->beats, 0, reel->beats - 1);
 }
 
-sn_place sn_reel_place(const sn_reel *reel, double position) {
+sn_lap_time sn_reel_place(const sn_reel *reel, double position) {
     double duration = reel->duration;
     if (reel->loop == SN_LOOP_ONCE) {
         double passes = position * reel->passes_per_beat;
         double time = dclamp(reel->reversed ? 1 - passes : passes, 0, 1) * duration;
-        return (sn_place){0, time > duration - SN_INSTANT ? duration : reel_snap(time)};
+        return (sn_lap_time){0, time > duration - SN_INSTANT ? duration : reel_snap(time)};
     }
     if (reel->reversed) position = -position;
-    sn_place place;
+    sn_lap_time place;
     if (reel->marks) {
         double beat = sn_floor(position);
         const double *mark = reel->marks + reel_mark(reel, beat, &place.lap);
@@ -72,7 +72,7 @@ double sn_reel_end(const sn_reel *reel, double position, bool backward) {
 }
 
 /* Pass by pass, since adding laps to a time would round it past an event. */
-void sn_reel_events(const sn_reel *reel, sn_place from, sn_place to, bool includes_from, bool stops,
+void sn_reel_events(const sn_reel *reel, sn_lap_time from, sn_lap_time to, bool includes_from, bool stops,
                     sn_event_fn *report, void *user) {
     int64_t first = (int64_t)from.lap;
     int64_t last = (int64_t)to.lap;
@@ -82,8 +82,8 @@ void sn_reel_events(const sn_reel *reel, sn_place from, sn_place to, bool includ
     for (int64_t lap = skipped > 0 ? first + skipped * step : first; lap != last + step; lap += step) {
         if (stops && lap == last) break;
         sn_span span = {
-            sn_reel_time(reel, (sn_place){(double)lap, lap == first ? from.time : entry}),
-            sn_reel_time(reel, (sn_place){(double)lap, lap == last ? to.time : reel->duration - entry}),
+            sn_reel_time(reel, (sn_lap_time){(double)lap, lap == first ? from.time : entry}),
+            sn_reel_time(reel, (sn_lap_time){(double)lap, lap == last ? to.time : reel->duration - entry}),
             lap == first ? includes_from : reel->loop == SN_LOOP_REPEAT,
         };
         if (span.from != span.to || span.includes_from) sn_clip_events(reel->clip, SN_LOOP_ONCE, span, report, user);

@@ -25,9 +25,9 @@ typedef struct sn_reel {
 } sn_reel;
 
 /* A time within a pass. Ping-pong is not mirrored yet. */
-typedef struct sn_place {
+typedef struct sn_lap_time {
     double lap, time;
-} sn_place;
+} sn_lap_time;
 
 /* For numbers within 2^63, without a call. */
 static inline double sn_floor(double x) {
@@ -35,14 +35,14 @@ static inline double sn_floor(double x) {
     return whole > x ? whole - 1 : whole;
 }
 
-sn_place sn_reel_place(const sn_reel *reel, double position);
+sn_lap_time sn_reel_place(const sn_reel *reel, double position);
 
 static inline bool sn_reel_mirrors(const sn_reel *reel, double lap) {
     return reel->loop == SN_LOOP_PING_PONG && ((int64_t)lap & 1);
 }
 
 /* The time to sample. */
-static inline double sn_reel_time(const sn_reel *reel, sn_place place) {
+static inline double sn_reel_time(const sn_reel *reel, sn_lap_time place) {
     return sn_reel_mirrors(reel, place.lap) ? reel->duration - place.time : place.time;
 }
 
@@ -61,7 +61,7 @@ double sn_reel_position(const sn_reel *reel, double progress);
 double sn_reel_end(const sn_reel *reel, double position, bool backward);
 
 /* Reports the events between two places. With `stops`, a pass that ends right at `to` does not start the next. */
-void sn_reel_events(const sn_reel *reel, sn_place from, sn_place to, bool includes_from, bool stops,
+void sn_reel_events(const sn_reel *reel, sn_lap_time from, sn_lap_time to, bool includes_from, bool stops,
                     sn_event_fn *report, void *user);
 
 /* Finds the events that the reels have in common, and gives marks to those whose events follow one pattern.

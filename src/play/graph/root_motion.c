@@ -86,7 +86,7 @@ static sn_stride root_frame(const sn_reel *reel, double time) {
     return sn_stride_then(now, (sn_stride){-path->samples[0].x, -path->samples[0].z, 0});
 }
 
-sn_stride sn_reel_stride(const sn_reel *reel, sn_place from, sn_place to) {
+sn_stride sn_reel_stride(const sn_reel *reel, sn_lap_time from, sn_lap_time to) {
     sn_stride stride = stride_inverse(root_frame(reel, sn_reel_time(reel, from)));
     if (reel->loop == SN_LOOP_REPEAT && to.lap != from.lap) {
         sn_stride pass = sn_stride_then(root_frame(reel, reel->duration), stride_inverse(root_frame(reel, 0)));

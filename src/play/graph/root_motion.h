@@ -26,7 +26,7 @@ sn_stride sn_stride_then(sn_stride first, sn_stride second);
 sn_mat4 sn_stride_matrix(sn_stride stride);
 
 /* How the object moves while the reel plays from one place to another. */
-sn_stride sn_reel_stride(const sn_reel *reel, sn_place from, sn_place to);
+sn_stride sn_reel_stride(const sn_reel *reel, sn_lap_time from, sn_lap_time to);
 
 /* Takes that movement out of a pose that was sampled at `time`. */
 void sn_reel_hold_root(const sn_reel *reel, double time, sn_pose *pose);

@@ -24,7 +24,7 @@ SN_INLINE sn_pose *sample_push(const sn_animator *animator, sample_stack *stack)
 }
 
 SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
-    sn_place place = sn_reel_place(reel, run->position);
+    sn_lap_time place = sn_reel_place(reel, run->position);
     double time = sn_reel_time(reel, place);
     bool stopped = reel->loop == SN_LOOP_ONCE && (run->position < 0 || run->position > reel->beats);
     if (run->driver != 0 || stopped) return time;
@@ -91,7 +91,8 @@ static void sample_plan(sn_animator *animator, const sn_plan *plan, int lag, sn_
             if (lag != SAMPLE_FOR_REAL) return;
             if (sn_fade_runs(animator->header->inertia)) sn_inertia_apply(animator, pose);
         } else if (step->kind == SN_STEP_CONTROL) {
-            sn_control_apply(animator, step->twig, lag != SAMPLE_FOR_REAL, stack.poses[stack.count - 1]);
+            sn_control_apply(animator, step->twig, lag != SAMPLE_FOR_REAL,
+                             stack.count > 1 ? stack.poses[stack.count - 1] : pose);
         } else if (step->kind == SN_STEP_REST) {
             sn_pose *rest = sample_push(animator, &stack);
             if (step->twig->in_sum) sn_pose_clear(rest);

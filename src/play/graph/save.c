@@ -77,6 +77,7 @@ static bool save_twig_is_sound(const sn_graph *graph, uint32_t index, const uint
         twig->type == SN_NODE_MACHINE || sn_node_is_space(twig->type) || (twig->type == SN_NODE_BLEND && !twig->mask);
     if (state.lead >= (chooses ? twig->input_count : 1)) return false;
     if (!(fabs(state.position) <= 2 * SN_FARTHEST) || !save_within(state.from, 0, 1)) return false;
+    if (!sn_all_finite(state.value, 2)) return false;
     if (twig->fader == SN_NONE) return true;
     sn_fader fader;
     memcpy(&fader, bytes + layout.faders_at + twig->fader * sizeof fader, sizeof fader);

@@ -16,8 +16,7 @@ void sn_twig_restart(sn_animator *animator, uint32_t index, bool showing) {
     animator->states[index].from = weight;
 }
 
-SN_COLD static void clock_choose_on_line(sn_animator *animator, const sn_twig *twig, sn_choice *choice) {
-    double value = sn_setting_or(animator, twig, SN_SET_VALUE, 0);
+SN_COLD static void clock_choose_on_line(sn_animator *animator, const sn_twig *twig, double value, sn_choice *choice) {
     double low = -INFINITY;
     double high = INFINITY;
     uint32_t below = 0;
@@ -35,17 +34,32 @@ SN_COLD static void clock_choose_on_line(sn_animator *animator, const sn_twig *t
     sn_choice_between(choice, below, above, low == -INFINITY ? 1 : dclamp((value - low) / (high - low), 0, 1));
 }
 
-static void clock_choose(sn_animator *animator, const sn_twig *twig, sn_twig_plan *plan) {
-    sn_choice *choice = &plan->choice;
-    if (twig->type == SN_NODE_BLEND_2D) {
-        uint32_t value = sn_twig_program(twig, SN_SET_VALUE_2D);
-        double x = sn_evaluate(animator, value);
-        sn_plane_choose(twig->plane, (sn_point){x, sn_evaluate(animator, value + 1)}, &plan->triangle, choice);
-    } else if (twig->type == SN_NODE_BLEND_1D) {
-        clock_choose_on_line(animator, twig, choice);
-    } else {
-        sn_choice_between(choice, 0, 1, dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), 0, 1));
+/* The parameter that ends a state has often just jumped, as a speed does to 0, so a state fades out as it last was. */
+static double clock_value(sn_animator *animator, uint32_t program, bool keeps, float *kept) {
+    if (keeps) return *kept;
+    double value = sn_evaluate(animator, program);
+    *kept = (float)dclamp(value, -FLT_MAX, FLT_MAX);
+    return value;
+}
+
+static void clock_choose(sn_animator *animator, uint32_t index) {
+    const sn_twig *twig = &animator->graph->twigs[index];
+    sn_twig_plan *plan = &animator->twigs[index];
+    if (twig->type == SN_NODE_BLEND) {
+        sn_choice_between(&plan->choice, 0, 1, dclamp(sn_setting_or(animator, twig, SN_SET_WEIGHT, 1), 0, 1));
+        return;
     }
+    sn_twig_state *state = &animator->states[index];
+    bool keeps = animator->leaving && (state->flags & SN_WEIGHED);
+    state->flags |= SN_WEIGHED;
+    uint32_t program = sn_twig_program(twig, twig->type == SN_NODE_BLEND_1D ? SN_SET_VALUE : SN_SET_VALUE_2D);
+    double x = clock_value(animator, program, keeps, &state->value[0]);
+    if (twig->type == SN_NODE_BLEND_1D) {
+        clock_choose_on_line(animator, twig, x, &plan->choice);
+        return;
+    }
+    sn_point point = {x, clock_value(animator, program + 1, keeps, &state->value[1])};
+    sn_plane_choose(twig->plane, point, &plan->triangle, &plan->choice);
 }
 
 static double clock_any_pace(sn_animator *animator, uint32_t index, double beat);
@@ -61,7 +75,7 @@ SN_INLINE double clock_pace(sn_animator *animator, uint32_t index, double beat) 
 static double clock_mean_pace(sn_animator *animator, uint32_t index, double beat) {
     const sn_twig *twig = &animator->graph->twigs[index];
     sn_choice *choice = &animator->twigs[index].choice;
-    clock_choose(animator, twig, &animator->twigs[index]);
+    clock_choose(animator, index);
     double sum = 0;
     double total = 0;
     double heaviest = 0;
@@ -134,6 +148,7 @@ static void clock_weigh(sn_animator *animator, uint32_t index, sn_flow flow, sn_
 static void clock_weigh_apart(sn_animator *animator, sn_flow flow, sn_run *run) {
     uint64_t pinned = animator->pinned;
     animator->pinned = 0;
+    animator->leaving = flow.leaving;
     clock_weigh(animator, run->twig, flow, run);
     run->reads = animator->pinned;
     animator->pinned = pinned;
