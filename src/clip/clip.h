@@ -4,11 +4,19 @@
 
 #include "sinew/clip.h"
 
+/* Lanes of a clip's group that go to one group of a pose. */
+typedef struct sn_lane_move {
+    uint8_t sources[8]; /* for each of the pose's lanes */
+    uint8_t lanes[3];   /* those of the pose that take a position, a rotation and a scale; of morphs, the first */
+    uint16_t group;     /* among the pose's nodes, or its morphs */
+} sn_lane_move;
+
 /* Eight of a clip's nodes, or after the last of those eight of its morphs. */
 typedef struct sn_selected_group {
-    uint8_t lanes[3];      /* those whose position, rotation and scale are written; of morphs, the first */
-    int32_t aligned_group; /* the pose's group that takes the nodes lane for lane, or SN_NONE */
-    uint16_t targets[8];   /* otherwise the pose's node or morph for each lane */
+    uint8_t lanes[3]; /* those that are read */
+    bool aligned;     /* there is one move, lane for lane. Only then may it name values that the clip lacks */
+    uint8_t move_count;
+    const sn_lane_move *moves;
 } sn_selected_group;
 
 /* Some of a clip's values, and where they go in a pose of any skeleton. */

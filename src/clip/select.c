@@ -4,19 +4,19 @@
 #include "rig/rig.h"
 
 static void select_node_storage(const sn_clip *clip, double seconds, uint32_t node, unsigned channels, sn_pose *pose) {
-    sn_selected_group group = {.aligned_group = (int32_t)(node / SN_LANES)};
+    sn_lane_move move = {.group = (uint16_t)(node / SN_LANES)};
+    sn_selected_group group = {.aligned = true, .move_count = 1, .moves = &move};
     for (unsigned channel = 0; channel < 3; channel++)
         group.lanes[channel] = (uint8_t)((channels >> channel & 1) << node % SN_LANES);
     if (channels & ~(unsigned)SN_MORPHS)
-        clip->kind->select(clip, seconds, &(sn_selection){node / SN_LANES, node / SN_LANES + 1, &group}, pose);
+        clip->kind->select(clip, seconds, &(sn_selection){move.group, move.group + 1U, &group}, pose);
 
     for (uint32_t first = 0; channels & SN_MORPHS && first < pose->morph_count; first += SN_LANES) {
-        group = (sn_selected_group){.aligned_group = SN_NONE};
-        for (uint32_t lane = 0; lane < SN_LANES && first + lane < pose->morph_count; lane++) {
+        group.lanes[0] = group.lanes[1] = group.lanes[2] = 0;
+        for (uint32_t lane = 0; lane < SN_LANES && first + lane < pose->morph_count; lane++)
             group.lanes[0] |= (uint8_t)((clip->skeleton->morphs[first + lane].node == (int32_t)node) << lane);
-            group.targets[lane] = (uint16_t)(first + lane);
-        }
-        uint32_t index = pose->group_count + first / SN_LANES;
+        move.group = (uint16_t)(first / SN_LANES);
+        uint32_t index = pose->group_count + move.group;
         if (group.lanes[0]) clip->kind->select(clip, seconds, &(sn_selection){index, index + 1, &group}, pose);
     }
 }
@@ -47,30 +47,46 @@ void sn_clip_sample_node(const sn_clip *clip, double seconds, int32_t node, unsi
     }
 }
 
-static void select_lane(sn_selected_group *group, uint32_t lane, unsigned channels, uint32_t target) {
-    bool first = !(group->lanes[0] | group->lanes[1] | group->lanes[2]);
-    bool aligned = target % SN_LANES == lane && (first || group->aligned_group == (int32_t)(target / SN_LANES));
-    group->aligned_group = aligned ? (int32_t)(target / SN_LANES) : SN_NONE;
-    group->targets[lane] = (uint16_t)target;
-    for (unsigned channel = 0; channel < 3; channel++)
-        group->lanes[channel] |= (uint8_t)((channels >> channel & 1) << lane);
+/* Fills in a group from the sets of channels and the targets of its `count` lanes. NULL channels mean morphs. */
+static bool select_group(sn_selected_group *group, const uint8_t *channels, const int32_t *targets, uint32_t count,
+                         sn_arena *arena, sn_error *error) {
+    sn_lane_move moves[SN_LANES] = {0};
+    bool aligned = true;
+    for (uint32_t lane = 0; lane < count && lane < SN_LANES; lane++) {
+        if (targets[lane] == SN_NONE) continue;
+        uint32_t target = (uint32_t)targets[lane];
+        sn_lane_move *move = moves;
+        while (move < moves + group->move_count && move->group != target / SN_LANES) move++;
+        group->move_count += move == moves + group->move_count;
+        move->group = (uint16_t)(target / SN_LANES);
+        move->sources[target % SN_LANES] = (uint8_t)lane;
+        aligned &= target % SN_LANES == lane;
+        for (unsigned channel = 0; channel < 3; channel++) {
+            unsigned chosen = (channels ? channels[lane] : 1U) >> channel & 1;
+            group->lanes[channel] |= (uint8_t)(chosen << lane);
+            move->lanes[channel] |= (uint8_t)(chosen << target % SN_LANES);
+        }
+    }
+    group->aligned = aligned && group->move_count == 1;
+    group->moves = sn_arena_copy(arena, moves, group->move_count, sizeof *moves, error);
+    return group->moves != NULL;
 }
 
 bool sn_binding_select(const sn_binding *binding, sn_arena *arena, sn_selection *selection, sn_error *error) {
-    uint32_t node_groups = sn_group_count(binding->from->node_count);
-    uint32_t count = node_groups + sn_group_count(binding->from->morph_count);
+    const sn_skeleton *from = binding->from;
+    uint32_t count = sn_group_count(from->node_count) + sn_group_count(from->morph_count);
     sn_selected_group *groups = sn_arena_alloc(arena, count, sizeof *groups, error);
+    sn_selected_group *next = groups;
     if (!groups) return false;
-    for (uint32_t i = 0; i < binding->from->node_count; i++)
-        if (binding->channels[i])
-            select_lane(&groups[i / SN_LANES], i % SN_LANES, binding->channels[i], (uint32_t)binding->nodes[i]);
-    for (uint32_t i = 0; i < binding->from->morph_count; i++)
-        if (binding->morphs[i] != SN_NONE)
-            select_lane(&groups[node_groups + i / SN_LANES], i % SN_LANES, 1, (uint32_t)binding->morphs[i]);
+    for (uint32_t i = 0; i < from->node_count; i += SN_LANES)
+        if (!select_group(next++, binding->channels + i, binding->nodes + i, from->node_count - i, arena, error))
+            return false;
+    for (uint32_t i = 0; i < from->morph_count; i += SN_LANES)
+        if (!select_group(next++, NULL, binding->morphs + i, from->morph_count - i, arena, error)) return false;
 
     *selection = (sn_selection){0, 0, groups};
     for (uint32_t i = 0; i < count; i++) {
-        if (!(groups[i].lanes[0] | groups[i].lanes[1] | groups[i].lanes[2])) continue;
+        if (!groups[i].move_count) continue;
         if (!selection->end_group) *selection = (sn_selection){i, 0, groups + i};
         selection->end_group = i + 1;
     }

@@ -10,7 +10,7 @@
 /* What axes cost: to store, for the roughness of the estimate, and in sampling time for their group. */
 #define AXES_BITS 40
 #define AXES_DOUBT 1.02F
-#define AXES_BITS_A_FRAME 2.5F
+#define AXES_BITS_A_FRAME 4.0F
 
 static sn_vec3 parameters_of(sn_quat q) { return vec3_scale(quat_vector(q), 1 / (1 + q.w)); }
 

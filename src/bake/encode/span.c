@@ -4,9 +4,9 @@
 
 /* Between the probes the error can be a little more than at them. */
 #define BETWEEN_ALLOWANCE 4.6
-/* Chords are quicker to sample than arcs. They serve while each strays by less than the first of these, in its
- * tolerances, and the pose by less than the second, in precisions. */
-#define CHORD_TOLERANCES 2
+/* Chords are quicker to sample than arcs. They are tried if each strays by less than the first of these, in its
+ * tolerances, and kept if the pose errs by less than the second, in precisions. */
+#define CHORD_TOLERANCES 6
 #define CHORD_ALLOWANCE 2.5
 /* Of the precision: what the fitter aims at, and what a page may reach. The rest is for other processors' rounding. */
 #define FIRST_MARGIN 0.988F

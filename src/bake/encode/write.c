@@ -44,19 +44,21 @@ static bool has_constants(const constant_set *set) {
 
 static void put_constants(writer *w, const constant_set *set, size_t rows) {
     float largest = 0;
+    unsigned lanes = 0;
     for (size_t i = 0; i < rows * SN_LANES; i++) {
-        put_bits(w, set->values[i] != 0, 1);
+        lanes |= (unsigned)(set->values[i] != 0) << i % SN_LANES;
         largest = fmaxf(largest, fabsf(set->values[i]));
     }
     double step = sn_constant_step(largest);
     bool two_words = false;
     for (size_t i = 0; i < rows * SN_LANES; i++) two_words |= set->values[i] / step != round(set->values[i] / step);
+    put_bits(w, lanes, 8);
     put_bits(w, (uint32_t)sn_step_below((float)step) | two_words, 8);
     for (size_t word = !two_words; word < 2; word++) {
         for (size_t i = 0; i < rows * SN_LANES; i++) {
             double coarse = floor(set->values[i] / step + 0.5);
             double fine = fmin(round((set->values[i] / step - coarse) * 65536), INT16_MAX);
-            if (set->values[i] != 0) put_bits(w, (uint32_t)(int32_t)(word ? coarse : fine), 16);
+            if (lanes >> i % SN_LANES & 1) put_bits(w, (uint32_t)(int32_t)(word ? coarse : fine), 16);
         }
     }
 }

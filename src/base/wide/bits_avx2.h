@@ -113,6 +113,15 @@ SN_INLINE void wide_scatter(float *to, const uint8_t *words, wide a) {
     }
 }
 
+SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const uint8_t sources[SN_LANES],
+                               unsigned lanes) {
+    if (!lanes) return;
+    __m256i order = _mm256_cvtepu8_epi32(bits_load64(sources));
+    wide mask = wide_lane_mask(lanes);
+    SN_UNROLL for (size_t i = 0; i < count * SN_LANES; i += SN_LANES)
+        wide_store(to + i, wide_select(mask, _mm256_permutevar8x32_ps(wide_load(from + i), order), wide_load(to + i)));
+}
+
 SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
     __m128i both = bits_load64(nibbles);
     both = _mm_and_si128(_mm_unpacklo_epi8(both, _mm_srli_epi16(both, 4)), _mm_set1_epi8(15));

@@ -123,6 +123,16 @@ SN_INLINE void wide_scatter(float *to, const uint8_t *words, wide a) {
     WIDE_EACH_LANE(lane) to[sn_load_u16(words + 2 * lane) & 1023] = values[lane];
 }
 
+/* In each of `count` rows of 8 floats, sets each chosen lane i to lane sources[i] of the same row of `from`. */
+SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const uint8_t sources[SN_LANES],
+                               unsigned lanes) {
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = sn_count_bits((lanes - 1) & ~lanes);
+        const float *source = from + sources[lane];
+        SN_UNROLL for (size_t row = 0; row < count; row++) to[row * SN_LANES + lane] = source[row * SN_LANES];
+    }
+}
+
 /* Looks up 16 nibbles, the low one of each byte first. */
 SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
     SN_UNROLL for (size_t i = 0; i < 16; i++) out[i] = table[nibbles[i / 2] >> i % 2 * 4 & 15];

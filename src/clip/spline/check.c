@@ -9,10 +9,10 @@ typedef const char *spline_fault;
 
 static spline_fault spline_constants_fault(const uint8_t **at, const uint8_t *end, size_t rows) {
     const uint8_t *set = *at;
-    if ((size_t)(end - set) < rows + 1 || (size_t)(end - set) < sn_spline_constants_size(set, rows))
+    if ((size_t)(end - set) < 2 || (size_t)(end - set) < sn_spline_constants_size(set, rows))
         return "constants are cut short";
     *at += sn_spline_constants_size(set, rows);
-    return set[rows] <= SN_SPLINE_MAX_STEP ? NULL : "a constant is too large";
+    return set[1] <= SN_SPLINE_MAX_STEP ? NULL : "a constant is too large";
 }
 
 static spline_fault spline_groups_fault(const sn_spline_part *part, size_t first_group, size_t node_groups) {

@@ -169,12 +169,10 @@ static inline const uint8_t *sn_spline_key(const sn_spline_part *part, size_t ke
     return part->offsets + ((size_t)sn_load_u16(part->offsets + 2 * key) << part->unit);
 }
 
-/* A set of constants is a lane mask for each of its rows, a step, and then a 16-bit multiple of the step for each lane
- * in the masks. With SN_SPLINE_TWO_WORDS, a finer word for each lane comes first. */
+/* A set of constants is a lane mask, a step, and then row by row a 16-bit multiple of the step for each of the lanes.
+ * With SN_SPLINE_TWO_WORDS, finer words for them all come first. */
 static inline size_t sn_spline_constants_size(const uint8_t *set, size_t rows) {
-    size_t count = 0;
-    for (size_t row = 0; row < rows; row++) count += sn_count_bits(set[row]);
-    return rows + 1 + count * (set[rows] & SN_SPLINE_TWO_WORDS ? 4 : 2);
+    return 2 + (2 * rows * sn_count_bits(set[0]) << (set[1] & SN_SPLINE_TWO_WORDS));
 }
 
 #endif

@@ -5,20 +5,20 @@
 
 #include "clip/spline/channels.h"
 
-SN_INLINE void spline_add_words(const uint8_t **words, const uint8_t *masks, size_t count, int step, wide *rows) {
-    SN_UNROLL for (size_t row = 0; row < count; row++) {
-        rows[row] = wide_madd(wide_expand_words(*words, masks[row]), wide_splat(sn_spline_step(step)), rows[row]);
-        *words += 2 * (size_t)sn_count_bits(masks[row]);
-    }
+SN_INLINE void spline_add_words(const uint8_t **words, size_t lanes, size_t count, int step, wide *rows) {
+    size_t row_size = 2 * (size_t)sn_count_bits((unsigned)lanes);
+    SN_UNROLL for (size_t row = 0; row < count; row++, *words += row_size) rows[row] =
+        wide_madd(wide_expand_words(*words, lanes), wide_splat(sn_spline_step(step)), rows[row]);
 }
 
 /* Adds a set of constants to `rows`. */
 SN_INLINE void spline_add_constants(const uint8_t **next, size_t count, wide *rows) {
-    const uint8_t *set = *next;
-    int step = set[count];
-    *next += count + 1;
-    if (step & SN_SPLINE_TWO_WORDS) spline_add_words(next, set, count, --step - SN_SPLINE_WORD_STEPS, rows);
-    spline_add_words(next, set, count, step, rows);
+    size_t lanes = (*next)[0];
+    int step = (*next)[1];
+    *next += 2;
+    if (SN_RARELY(step & SN_SPLINE_TWO_WORDS))
+        spline_add_words(next, lanes, count, --step - SN_SPLINE_WORD_STEPS, rows);
+    spline_add_words(next, lanes, count, step, rows);
 }
 
 SN_INLINE wide_vec3 spline_constant_vector(const uint8_t **next, wide_vec3 base) {
@@ -34,17 +34,18 @@ SN_INLINE wide spline_row(const float *values, size_t row, bool arcs, wide *chan
     return arcs ? wide_shuffle(first, second, 0, 2, 0, 2) : first;
 }
 
-/* Positions, scales or morphs: the reference, plus constants, plus channels. */
-SN_INLINE void spline_offsets(const uint8_t **constants, const float *values, unsigned flags, bool arcs, float fraction,
-                              size_t count, const float *reference, wide *rows) {
+/* Positions, scales or morphs: the reference, plus constants, plus channels. Moves both pointers past what it reads. */
+SN_INLINE void spline_offsets(const uint8_t **constants, const float **values, unsigned flags, bool arcs,
+                              float fraction, size_t count, const float *reference, wide *rows) {
     SN_UNROLL for (size_t row = 0; row < count; row++) rows[row] = wide_load(reference + row * SN_LANES);
     if (flags & SN_SPLINE_CONSTANT) spline_add_constants(constants, count, rows);
     if (!(flags & SN_SPLINE_ANIMATED)) return;
     SN_UNROLL for (size_t row = 0; row < count; row++) {
         wide change;
-        wide value = spline_row(values, row, arcs, &change);
+        wide value = spline_row(*values, row, arcs, &change);
         rows[row] = wide_add(rows[row], arcs ? wide_madd(change, wide_splat(fraction), value) : value);
     }
+    *values += count * spline_row_size(arcs);
 }
 
 /* 2 / (1 + |v|^2) */
@@ -156,9 +157,9 @@ SN_INLINE void spline_store_rows(const wide *rows, size_t count, unsigned lanes,
 }
 
 /* `own` is the group's own rotations, if it has any. */
-SN_INLINE void spline_finish_nodes(const uint8_t **constants, const float *values, const wide_quat *own, unsigned flags,
-                                   bool arcs, float fraction, const sn_pose_group *reference, const uint8_t lanes[3],
-                                   sn_pose_group *out) {
+SN_INLINE void spline_finish_nodes(const uint8_t **constants, const float **values, const wide_quat *own,
+                                   unsigned flags, bool arcs, float fraction, const sn_pose_group *reference,
+                                   const uint8_t lanes[3], sn_pose_group *out) {
     wide_quat q = wide_quat_load(reference->rows + SN_ROW_ROTATION);
     if (SN_RARELY(flags & SN_SPLINE_TURN))
         q = wide_quat_mul(q, spline_rotation(spline_constant_vector(constants, spline_zero())));
@@ -171,13 +172,13 @@ SN_INLINE void spline_finish_nodes(const uint8_t **constants, const float *value
     spline_offsets(constants, values, flags >> SN_CHANNEL_POSITION, arcs, fraction, 3, reference->rows[SN_ROW_POSITION],
                    rows);
     spline_store_rows(rows, 3, lanes[SN_CHANNEL_POSITION], out->rows[SN_ROW_POSITION]);
-    values += 3 * (size_t)sn_count_bits(flags & 3) * spline_row_size(arcs);
+    *values += (flags & SPLINE_TURNING) * (3 * spline_row_size(arcs) / SPLINE_TURNING);
     spline_offsets(constants, values, flags >> SN_CHANNEL_SCALE, arcs, fraction, 3, reference->rows[SN_ROW_SCALE],
                    rows);
     spline_store_rows(rows, 3, lanes[SN_CHANNEL_SCALE], out->rows[SN_ROW_SCALE]);
 }
 
-SN_INLINE void spline_finish_morphs(const uint8_t **constants, const float *values, unsigned flags, bool arcs,
+SN_INLINE void spline_finish_morphs(const uint8_t **constants, const float **values, unsigned flags, bool arcs,
                                     float fraction, unsigned lanes, float *out) {
     static const float none[SN_LANES] = {0};
     wide row;

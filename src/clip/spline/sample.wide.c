@@ -36,35 +36,52 @@ SN_INLINE size_t spline_node_groups(const spline_job *job, size_t first, size_t 
     return first > job->node_groups ? 0 : (end < job->node_groups ? end : job->node_groups) - first;
 }
 
+/* `whole` says that the clip has every value of these groups, and is not additive. */
+SN_INLINE void spline_finish_groups(const spline_job *job, const sn_spline_part *part, size_t first, bool arcs,
+                                    bool whole, const float *values) {
+    size_t node_groups = spline_node_groups(job, first, first + part->group_count);
+    wide_quat own[SN_SPLINE_MAX_GROUPS];
+    spline_turn_groups(job, part->flags, node_groups, arcs, part->rotation_constants, values, own);
+
+    const uint8_t *constants = part->constants;
+    const uint8_t *flags = part->flags;
+    float fraction = job->cursor.fraction;
+    size_t stride = whole ? 1 : job->reference_stride;
+    const sn_pose_group *reference = job->reference + (node_groups ? first : 0) * stride;
+    sn_pose_group *out = sn_pose_groups(job->pose) + (node_groups ? first : 0);
+    const uint8_t *lanes = whole ? spline_all_lanes : spline_covered_lanes(job, first);
+    size_t lanes_stride = !whole && job->head->coverage ? 3 : 0;
+    for (const wide_quat *next = own; next < own + node_groups; next++, reference += stride, lanes += lanes_stride)
+        spline_finish_nodes(&constants, &values, next, *flags++, arcs, fraction, reference, lanes, out++);
+    for (size_t group = first + node_groups; group < first + part->group_count; group++, lanes += lanes_stride)
+        spline_finish_morphs(&constants, &values, *flags++, arcs, fraction, lanes[0],
+                             sn_pose_weights(job->pose) + (group - job->node_groups) * SN_LANES);
+}
+
+#define SPLINE_FINISHER(name, arcs, whole)                                                                             \
+    static SN_NO_INLINE void name(const spline_job *job, const sn_spline_part *part, size_t first,                     \
+                                  const float *values) {                                                               \
+        spline_finish_groups(job, part, first, arcs, whole, values);                                                   \
+    }
+
+SPLINE_FINISHER(spline_finish_chords, false, false)
+SPLINE_FINISHER(spline_finish_arcs, true, false)
+SPLINE_FINISHER(spline_finish_whole_chords, false, true)
+SPLINE_FINISHER(spline_finish_whole_arcs, true, true)
+
 SN_INLINE void spline_sample_part(const spline_job *job, const sn_spline_part *part, size_t first, bool arcs,
                                   float *values) {
     if (part->channel_count) {
         spline_clear_rows(values, 0, part->row_count, arcs);
-        if (part->broad)
+        if (SN_RARELY(part->broad))
             spline_decode_some(part, &job->cursor, arcs, (spline_slots){0, part->row_count * SN_LANES, 0xFF}, values);
         else
             (arcs ? spline_decode_arcs : spline_decode_chords)(part, &job->cursor, values);
     }
-    size_t node_groups = spline_node_groups(job, first, first + part->group_count);
-    wide_quat own[SN_SPLINE_MAX_GROUPS];
-    spline_turn_groups(job, part->flags, node_groups, arcs, part->rotation_constants, values, own);
-    const uint8_t *constants = part->constants;
-    const sn_pose_group *reference = job->reference + (node_groups ? first : 0) * job->reference_stride;
-    const uint8_t *lanes = spline_covered_lanes(job, first);
-    size_t lanes_stride = job->head->coverage ? 3 : 0;
-    sn_pose_group *out = sn_pose_groups(job->pose) + (node_groups ? first : 0);
-    size_t i = 0;
-    for (; i < node_groups; i++, reference += job->reference_stride, lanes += lanes_stride) {
-        unsigned flags = part->flags[i];
-        spline_finish_nodes(&constants, values, own + i, flags, arcs, job->cursor.fraction, reference, lanes, out++);
-        values += 3 * spline_animated_sets(flags) * spline_row_size(arcs);
-    }
-    for (; i < part->group_count; i++) {
-        spline_finish_morphs(&constants, values, part->flags[i], arcs, job->cursor.fraction,
-                             spline_covered_lanes(job, first + i)[0],
-                             sn_pose_weights(job->pose) + (first + i - job->node_groups) * SN_LANES);
-        values += spline_animated_sets(part->flags[i]) * spline_row_size(arcs);
-    }
+    if (!job->head->coverage && job->reference_stride)
+        (arcs ? spline_finish_whole_arcs : spline_finish_whole_chords)(job, part, first, values);
+    else
+        (arcs ? spline_finish_arcs : spline_finish_chords)(job, part, first, values);
 }
 
 /* Passes over a group's sets of constants, less that of its rotations. */
@@ -73,37 +90,37 @@ SN_INLINE void spline_skip_constants(const uint8_t **constants, unsigned flags, 
         *constants += sn_spline_constants_size(*constants, rows);
 }
 
-/* Carries decoded lanes to nodes that are laid out differently. */
-SN_INLINE void spline_deal_rows(const sn_pose_group *from, size_t row, size_t count, unsigned lanes,
-                                const uint16_t *targets, sn_pose *pose) {
-    for (; lanes; lanes &= lanes - 1) {
-        size_t lane = sn_count_bits((lanes - 1) & ~lanes);
-        float *to = sn_pose_lane(pose, targets[lane], row);
-        SN_UNROLL for (size_t i = 0; i < count; i++) to[i * SN_LANES] = from->rows[row + i][lane];
-    }
-}
-
-SN_INLINE void spline_select_group(const spline_job *job, const uint8_t **constants, const float *values,
+SN_INLINE void spline_select_group(const spline_job *job, const uint8_t **constants, const float **values,
                                    const wide_quat *own, unsigned flags, size_t group, bool arcs) {
     const sn_selected_group *chosen = job->selection->groups + (group - job->selection->first_group);
+    const sn_lane_move *move = chosen->moves;
     const uint8_t *covered = spline_covered_lanes(job, group);
-    const uint8_t lanes[3] = {chosen->lanes[0] & covered[0], chosen->lanes[1] & covered[1],
-                              chosen->lanes[2] & covered[2]};
-    sn_pose_group decoded;
+    uint8_t lanes[3] = {0xFF, 0xFF, 0xFF};
+    SN_UNROLL for (size_t channel = 0; channel < 3; channel++) if (chosen->aligned || !chosen->move_count)
+        lanes[channel] = chosen->lanes[channel] & covered[channel];
+    alignas(SN_POSE_ALIGNMENT) sn_pose_group decoded;
     if (group >= job->node_groups) {
-        spline_finish_morphs(constants, values, flags, arcs, job->cursor.fraction, 0xFF, decoded.rows[0]);
-        for (size_t lane = 0; lane < SN_LANES; lane++)
-            if (lanes[0] >> lane & 1) sn_pose_weights(job->pose)[chosen->targets[lane]] = decoded.rows[0][lane];
+        float *weights = sn_pose_weights(job->pose);
+        spline_finish_morphs(constants, values, flags, arcs, job->cursor.fraction, lanes[0],
+                             chosen->aligned ? weights + (size_t)move->group * SN_LANES : decoded.rows[0]);
+        for (size_t i = chosen->aligned; i < chosen->move_count; i++)
+            wide_move_lanes(weights + (size_t)move[i].group * SN_LANES, decoded.rows[0], 1, move[i].sources,
+                            move[i].lanes[0]);
         return;
     }
-    bool aligned = chosen->aligned_group != SN_NONE;
+    sn_pose_group *groups = sn_pose_groups(job->pose);
     spline_finish_nodes(constants, values, own, flags, arcs, job->cursor.fraction,
-                        job->reference + group * job->reference_stride, aligned ? lanes : spline_all_lanes,
-                        aligned ? sn_pose_groups(job->pose) + chosen->aligned_group : &decoded);
-    if (aligned) return;
-    spline_deal_rows(&decoded, SN_ROW_POSITION, 3, lanes[SN_CHANNEL_POSITION], chosen->targets, job->pose);
-    spline_deal_rows(&decoded, SN_ROW_ROTATION, 4, lanes[SN_CHANNEL_ROTATION], chosen->targets, job->pose);
-    spline_deal_rows(&decoded, SN_ROW_SCALE, 3, lanes[SN_CHANNEL_SCALE], chosen->targets, job->pose);
+                        job->reference + group * job->reference_stride, lanes,
+                        chosen->aligned ? groups + move->group : &decoded);
+    for (size_t i = chosen->aligned; i < chosen->move_count; i++) {
+        float(*rows)[SN_LANES] = groups[move[i].group].rows;
+        wide_move_lanes(rows[SN_ROW_POSITION], decoded.rows[SN_ROW_POSITION], 3, move[i].sources,
+                        move[i].lanes[SN_CHANNEL_POSITION]);
+        wide_move_lanes(rows[SN_ROW_ROTATION], decoded.rows[SN_ROW_ROTATION], 4, move[i].sources,
+                        move[i].lanes[SN_CHANNEL_ROTATION]);
+        wide_move_lanes(rows[SN_ROW_SCALE], decoded.rows[SN_ROW_SCALE], 3, move[i].sources,
+                        move[i].lanes[SN_CHANNEL_SCALE]);
+    }
 }
 
 SN_INLINE size_t spline_group_rows(const spline_job *job, unsigned flags, size_t group) {
@@ -150,10 +167,9 @@ SN_INLINE void spline_select_part(const spline_job *job, const sn_spline_part *p
     values += first_row * spline_row_size(arcs);
     wide_quat own[SN_SPLINE_MAX_GROUPS];
     spline_turn_groups(job, flags, spline_node_groups(job, first, end), arcs, rotation_constants, values, own);
-    for (size_t i = 0; i < end - first; i++) {
-        spline_select_group(job, &constants, values, own + i, flags[i], first + i, arcs);
-        values += spline_group_rows(job, flags[i], first + i) * spline_row_size(arcs);
-    }
+    const float *next = values;
+    for (size_t i = 0; i < end - first; i++)
+        spline_select_group(job, &constants, &next, own + i, flags[i], first + i, arcs);
 }
 
 #define SPLINE_ONES                                                                                                    \
