@@ -28,14 +28,15 @@ typedef struct sn_parent_link {
  * unnamed nodes go between the two, and undo the parent's rest transform. Refuses cycles. */
 bool sn_scene_set_parents(sn_scene *scene, const sn_parent_link *links, uint32_t count, sn_error *error);
 
-/* Adds meshes of `from` with their materials, as sn_character_attach does. Each gets a new node of its name. */
+/* Adds meshes of `from` with their materials, as sn_character_attach does. Each gets a new node of its name.
+ * Its morphs follow the scene's of the same names in all clips, now or from sn_scene_put_clip, that do not key them. */
 bool sn_scene_attach(sn_scene *scene, const sn_scene *from, const sn_attach_desc *desc, sn_error *error);
 
 /* Removes the meshes on all nodes of these names, and the geometries, materials and textures that are left unused.
  * Nodes, morphs and skins keep their indices. */
 bool sn_scene_remove_meshes(sn_scene *scene, const char *const *names, uint32_t count, sn_error *error);
 
-/* The index of the first clip of that name, or for "#2" of the third. Otherwise SN_NONE. */
+/* The index of a clip, as in sn_clips_find; or for NULL, of the only one that moves anything. Otherwise SN_NONE. */
 int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *error);
 
 /* The next three change `clip`, which may be one of the scene's or a copy for sn_scene_put_clip. `skeleton` is from

@@ -48,6 +48,14 @@ void sn_character_refresh(sn_character *character);
 /* Places the character in the world from the next refresh on. It starts as the identity. */
 void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world);
 
+/* Where the character is: the last transform set, moved by any root motion since. */
+sn_mat4 sn_character_transform(const sn_character *character);
+
+/* Sets every morph of that name, on all meshes, own or attached; false if there is none. An update resets those
+ * of the pose, so call it after each. */
+bool sn_character_set_morph(sn_character *character, const char *morph, float weight);
+
+const sn_skeleton *sn_character_skeleton(const sn_character *character);
 sn_player *sn_character_player(sn_character *character);
 sn_pose *sn_character_pose(sn_character *character);
 
@@ -57,7 +65,16 @@ const sn_mat4 *sn_character_matrices(const sn_character *character);
 /* The array holds until a mesh is attached or removed. */
 const sn_part *sn_character_parts(const sn_character *character, uint32_t *count);
 
-/* What sn_deformer_create and sn_bounds_create need for a part. */
+/* The next two work in world space, as of the last refresh. They allocate only when first called, and again after a
+ * mesh is attached or removed. */
+
+/* Writes the vertices of the part at that index. */
+bool sn_character_deform(sn_character *character, uint32_t part, const sn_vertex_output *out, sn_error *error);
+
+/* A box around all parts, as sn_bounds_box finds it. Without vertices, min is above max. */
+bool sn_character_bounds(sn_character *character, sn_box *box, sn_error *error);
+
+/* What sn_deformer_create and sn_bounds_create need for a part, so that many characters can share one of each. */
 sn_deformer_desc sn_character_deformer_desc(const sn_character *character, const sn_part *part);
 
 #ifdef __cplusplus

@@ -38,8 +38,9 @@ typedef struct sn_humanoid {
     bool unsure[SN_ROLE_COUNT]; /* no name confirms the choice, or another node fits as well */
 } sn_humanoid;
 
-/* Works from names and from the shape of the rest pose. If the skeleton is no humanoid, `error` says what is missing,
- * and every role is SN_NONE. */
+/* Gives the roles that the skeleton was made with, if they make a whole body. Otherwise it works from names and from
+ * the shape of the rest pose. If the skeleton is no humanoid, `error` says what is missing, and every role is SN_NONE.
+ */
 bool sn_humanoid_find(const sn_skeleton *skeleton, sn_humanoid *humanoid, sn_error *error);
 
 /* "hips", "leftUpperArm", "rightIndex2" and so on. Empty if out of range. */

@@ -95,6 +95,7 @@ typedef struct sn_model {
     sn_material *materials;
     sn_texture *textures;
     uint32_t node_count, morph_count, skin_count, geometry_count, mesh_count, material_count, texture_count;
+    const int32_t *roles; /* as in sn_skeleton_desc, if the source states them, as VRM does */
 } sn_model;
 
 /* Checks every index, count and number of the skins, geometries, meshes and materials. */

@@ -2,8 +2,8 @@
 #ifndef SINEW_RETARGET_H
 #define SINEW_RETARGET_H
 
+#include "clip.h"
 #include "humanoid.h"
-#include "pose.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,7 +36,12 @@ typedef struct sn_retarget_desc {
     bool free_feet;   /* legs only copy the source's directions, even if the feet then slide */
 } sn_retarget_desc;
 
-/* Both skeletons must outlive it. Uses the target's allocator. */
+/* A clip on `skeleton` that retargets `clip` as it plays, for players, timelines, graphs and crowds. Samples are taken
+ * from the clip unless `desc` has some. Both must outlive it. The clip's skeleton may have about 256 nodes. */
+sn_clip *sn_clip_retarget(const sn_clip *clip, const sn_skeleton *skeleton, const sn_retarget_desc *desc,
+                          sn_error *error);
+
+/* The same from pose to pose. Both skeletons must outlive it. Uses the target's allocator. */
 sn_retarget *sn_retarget_create(const sn_skeleton *source, const sn_skeleton *target, const sn_retarget_desc *desc,
                                 sn_error *error);
 void sn_retarget_destroy(sn_retarget *retarget);

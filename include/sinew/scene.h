@@ -21,6 +21,11 @@ typedef struct sn_retarget_note {
     uint32_t pair_count;
 } sn_retarget_note;
 
+/* A morph of an attached mesh, and the morph whose tracks it takes. */
+typedef struct sn_morph_link {
+    int32_t follower, leader;
+} sn_morph_link;
+
 typedef struct sn_scene {
     sn_model model;
     sn_clip_desc *clips;
@@ -41,6 +46,8 @@ typedef struct sn_scene {
     uint32_t input_count;
     sn_retarget_note *retargets; /* packs do not keep these */
     uint32_t retarget_count;
+    const sn_morph_link *morph_links; /* nor these, but their clips have the tracks */
+    uint32_t morph_link_count;
 } sn_scene;
 
 sn_scene *sn_scene_create(const sn_allocator *allocator, sn_error *error);

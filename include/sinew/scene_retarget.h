@@ -18,6 +18,11 @@ extern "C" {
 bool sn_scene_retarget_clip(sn_scene *scene, const sn_clip *clip, const sn_retarget_desc *desc, sn_clip_desc *out,
                             sn_error *error);
 
+/* The same in one step, as a recipe does it: finds `clip` in `from` with sn_scene_find_clip, and puts the result among
+ * the scene's clips as `name`, or with NULL under its own name. The scene does not need `from` afterwards. */
+bool sn_scene_retarget_from(sn_scene *scene, const char *name, const sn_scene *from, const char *clip,
+                            const sn_retarget_desc *desc, sn_error *error);
+
 /* Gives a clip on the scene's nodes new tracks, with left and right swapped. Keys keep their times. */
 bool sn_scene_mirror_clip(sn_scene *scene, sn_clip_desc *clip, sn_error *error);
 

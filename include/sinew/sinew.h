@@ -28,5 +28,6 @@
 #include "spring.h"
 #include "stream.h"
 #include "timeline.h"
+#include "vertex_layout.h"
 
 #endif

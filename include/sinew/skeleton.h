@@ -35,6 +35,7 @@ typedef struct sn_skeleton_desc {
     uint32_t morph_count;
     sn_simd simd; /* the code path of all work on this skeleton's poses */
     sn_allocator allocator;
+    const int32_t *roles; /* SN_ROLE_COUNT nodes or SN_NONE, which sn_humanoid_find gives; NULL lets it search */
 } sn_skeleton_desc;
 
 /* Copies all that it needs. Nodes keep their indices. Refuses cycles and values that are not finite. */
@@ -53,8 +54,8 @@ const uint16_t *sn_skeleton_order(const sn_skeleton *skeleton);
 /* Each node's model-space matrix at rest. */
 const sn_mat4 *sn_skeleton_rest_matrices(const sn_skeleton *skeleton);
 
-/* The first node of that name. Failing that, the one node whose name differs only by a prefix that ends in ':' or '|',
- * as "mixamorig:Hips" does from "Hips". Otherwise SN_NONE, and `error` suggests the nearest name. */
+/* The first node of that name. Failing that, the one node whose name differs only by a prefix: one that ends in ':' or
+ * '|', "mixamorig" or "Character1_". Otherwise SN_NONE, and `error` suggests the nearest name. */
 int32_t sn_skeleton_find_node(const sn_skeleton *skeleton, const char *name, sn_error *error);
 
 /* The first morph of that name on `node`, or on any node if that is SN_NONE. */

@@ -1,4 +1,5 @@
 /* Finding, binding and editing a scene's clips. */
+#include "bake/morph_links.h"
 #include "bake/scene.h"
 #include "clip/bind.h"
 #include "rig/rig.h"
@@ -11,12 +12,46 @@ static const char *name_of(const sn_clip_desc *clip) { return clip->name ? clip-
 
 static const char *name_at(const void *clips, uint32_t index) { return name_of((const sn_clip_desc *)clips + index); }
 
+static bool track_moves(const sn_track *track) {
+    size_t stride = sn_track_key_width(track);
+    for (size_t i = stride; i < stride * track->key_count; i++)
+        if (fabsf(track->values[i] - track->values[i % stride]) > 1e-5F) return true;
+    return false;
+}
+
+/* 2 for a clip that moves something, 1 for a pose, and 0 for an empty one. */
+static int liveliness(const sn_clip_desc *clip) {
+    for (uint32_t i = 0; i < clip->track_count; i++)
+        if (track_moves(&clip->tracks[i])) return 2;
+    return clip->track_count > 0;
+}
+
+/* Exporters leave an empty or still take beside the real one, as Mixamo does "Take 001". */
+static int32_t find_only_take(const sn_scene *scene, sn_error *error) {
+    int32_t found[3] = {SN_NONE, SN_NONE, SN_NONE};
+    uint32_t counts[3] = {0};
+    for (uint32_t i = scene->clip_count; i-- > 0;) {
+        int kind = liveliness(&scene->clips[i]);
+        found[kind] = (int32_t)i;
+        counts[kind]++;
+    }
+    int best = counts[2] ? 2 : 1;
+    if (counts[best] == 1) return found[best];
+    if (counts[best])
+        sn_error_set(error, SN_ERROR_NAME, "it has %u clips, such as '%.200s', so choose one with 'clip'",
+                     (unsigned)counts[best], name_of(&scene->clips[found[best]]));
+    else
+        sn_error_set(error, SN_ERROR_NAME, "the file has no clips%s", counts[0] ? " but empty ones" : "");
+    return SN_NONE;
+}
+
 int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *error) {
-    return sn_clip_index(scene->clips, scene->clip_count, name_at, name, error);
+    return name ? sn_clip_index(scene->clips, scene->clip_count, name_at, name, error) : find_only_take(scene, error);
 }
 
 bool sn_scene_put_clip(sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
     sn_clip_desc copy = *clip;
+    if (!sn_scene_link_tracks(scene, &copy, error)) return false;
     uint32_t at = 0;
     while (at < scene->clip_count && strcmp(name_of(&scene->clips[at]), name_of(&copy)) != 0) at++;
     if (at == scene->clip_count && !sn_scene_add_clip(scene, error)) return false;

@@ -1,5 +1,6 @@
 /* Attaching and removing a scene's meshes. */
 #include "bake/assemble_nodes.h"
+#include "bake/morph_links.h"
 #include "character/outfit.h"
 #include "sinew/assemble.h"
 
@@ -149,7 +150,8 @@ bool sn_scene_attach(sn_scene *scene, const sn_scene *from, const sn_attach_desc
     sn_skeleton *other = own ? sn_scene_skeleton(from, error) : NULL;
     sn_outfit outfit;
     bool ok = other && sn_outfit_fit(&job.from, other, own, desc, sn_scene_arena(scene), &outfit, error) &&
-              create_maps(&job.from, &work, &job.maps, error) && take_outfit(&job, &outfit);
+              create_maps(&job.from, &work, &job.maps, error) && take_outfit(&job, &outfit) &&
+              sn_scene_link_morphs(scene, own, error);
     sn_arena_free(&work);
     sn_skeleton_destroy(other);
     sn_skeleton_destroy(own);

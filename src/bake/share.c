@@ -22,6 +22,7 @@ bool sn_scene_share(sn_scene *scene, const sn_scene *from, sn_error *error) {
     OWN(clips, clip_count);
     OWN(timelines, timeline_count);
     OWN(graphs, graph_count);
+    OWN(morph_links, morph_link_count);
     shared.warnings = scene->warnings;
     shared.warning_count = scene->warning_count;
     shared.inputs = scene->inputs;

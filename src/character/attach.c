@@ -4,6 +4,7 @@
 #include "character/outfit.h"
 #include "rig/rig.h"
 
+#include <math.h>
 #include <string.h>
 
 /* What one call attached. It goes with the last of its parts. */
@@ -11,6 +12,7 @@ typedef struct sn_attachment {
     struct sn_attachment *next;
     sn_arena arena; /* holds this too */
     sn_outfit outfit;
+    const sn_morph *morphs;
     float *weights;   /* for each morph of another pack */
     int32_t *leaders; /* for each of those, the character's morph that it follows, or SN_NONE */
     uint32_t weight_count;
@@ -23,11 +25,32 @@ void sn_character_follow_morphs(sn_character *character) {
             if (attachment->leaders[i] != SN_NONE) attachment->weights[i] = own[attachment->leaders[i]];
 }
 
+static bool attach_set_namesakes(const sn_morph *morphs, float *weights, uint32_t count, const char *name,
+                                 float weight) {
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(morphs[i].name, name) != 0) continue;
+        weights[i] = isfinite(weight) ? weight : 0;
+        found = true;
+    }
+    return found;
+}
+
+bool sn_character_set_morph(sn_character *character, const char *morph, float weight) {
+    if (!morph) return false;
+    const sn_skeleton *own = character->skeleton;
+    bool found = attach_set_namesakes(own->morphs, sn_pose_weights(character->pose), own->morph_count, morph, weight);
+    for (const sn_attachment *worn = character->attachments; worn; worn = worn->next)
+        found |= attach_set_namesakes(worn->morphs, worn->weights, worn->weight_count, morph, weight);
+    return found;
+}
+
 static bool attach_morphs(const sn_character *character, const sn_model *model, sn_attachment *attachment,
                           sn_error *error) {
     attachment->weights = sn_arena_alloc(&attachment->arena, model->morph_count, sizeof(float), error);
     attachment->leaders = sn_arena_alloc(&attachment->arena, model->morph_count, sizeof(int32_t), error);
     if (!attachment->weights || !attachment->leaders) return false;
+    attachment->morphs = model->morphs;
     attachment->weight_count = model->morph_count;
     for (uint32_t i = 0; i < model->morph_count; i++) {
         const sn_morph *morph = &model->morphs[i];
@@ -64,7 +87,8 @@ static bool attach_parts(sn_character *character, const sn_pack *pack, sn_attach
 }
 
 bool sn_character_attach(sn_character *character, const sn_pack *pack, const sn_attach_desc *desc, sn_error *error) {
-    if (!pack) return SN_FAIL(error, SN_ERROR_INVALID, "there is no pack to attach from");
+    if (!pack) return false;
+    sn_character_forget_shapes(character);
     sn_arena arena = {.allocator = character->arena.allocator};
     sn_attachment *attachment = sn_arena_alloc(&arena, 1, sizeof *attachment, error);
     if (!attachment) return false;
@@ -117,6 +141,7 @@ void sn_character_drop_unworn(sn_character *character) {
 
 bool sn_character_remove(sn_character *character, const char *mesh, sn_error *error) {
     sn_nearest nearest = {.wanted = mesh ? mesh : ""};
+    sn_character_forget_shapes(character);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < character->part_count; i++)
         if (strcmp(character->parts[i].name, nearest.wanted) != 0) character->parts[kept++] = character->parts[i];

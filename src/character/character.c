@@ -1,8 +1,10 @@
 #include "character/character.h"
 
+#include "base/algebra.h"
 #include "rig/rig.h"
 
 sn_character *sn_character_create(const sn_pack *pack, sn_error *error) {
+    if (!pack) return NULL;
     const sn_skeleton *skeleton = sn_pack_skeleton(pack);
     size_t pose_at = sn_align_up(sizeof(sn_character), SN_POSE_ALIGNMENT);
     size_t matrices_at = pose_at + sn_pose_size(skeleton);
@@ -25,7 +27,9 @@ sn_character *sn_character_create(const sn_pack *pack, sn_error *error) {
 }
 
 void sn_character_destroy(sn_character *character) {
-    if (character) sn_character_undress(character);
+    if (!character) return;
+    sn_character_forget_shapes(character);
+    sn_character_undress(character);
     sn_free(character);
 }
 
@@ -54,6 +58,11 @@ void sn_character_set_transform(sn_character *character, const sn_mat4 *object_t
     if (object_to_world) character->transform = *object_to_world;
 }
 
+sn_mat4 sn_character_transform(const sn_character *character) {
+    return character->placed ? character->transform : mat4_identity();
+}
+
+const sn_skeleton *sn_character_skeleton(const sn_character *character) { return character->skeleton; }
 sn_player *sn_character_player(sn_character *character) { return &character->player; }
 sn_pose *sn_character_pose(sn_character *character) { return character->pose; }
 const sn_mat4 *sn_character_matrices(const sn_character *character) { return character->matrices; }

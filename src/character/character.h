@@ -27,6 +27,7 @@ struct sn_character {
     const sn_pack *pack;
     sn_part *parts;
     uint32_t part_count;
+    struct sn_part_shape *shapes; /* one for each part, or NULL until they are asked for */
     sn_arena arena;
 };
 
@@ -45,6 +46,9 @@ sn_mat4 *sn_character_add_palette(sn_character *character, const sn_skin *skin, 
 
 /* Drops the palettes and attachments that no part uses. */
 void sn_character_drop_unworn(sn_character *character);
+
+/* Frees the deformers and bounds. Call it before the list of parts changes. */
+void sn_character_forget_shapes(sn_character *character);
 
 /* Copies the pose's morph weights to the attached parts that follow them. */
 void sn_character_follow_morphs(sn_character *character);

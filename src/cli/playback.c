@@ -44,6 +44,47 @@ static int open_pack(const cli_args *args, sn_pack **pack) {
     return status;
 }
 
+static bool poses_differ(const sn_pose *a, const sn_pose *b) {
+    const sn_skeleton *skeleton = sn_pose_skeleton(a);
+    for (int32_t node = 0; node < (int32_t)sn_skeleton_node_count(skeleton); node++) {
+        sn_mat4 first = sn_mat4_from_transform(sn_pose_transform(a, node));
+        sn_mat4 second = sn_mat4_from_transform(sn_pose_transform(b, node));
+        for (size_t i = 0; i < 16; i++)
+            if (fabsf(first.m[i] - second.m[i]) > 1e-5F) return true;
+    }
+    for (int32_t morph = 0; morph < (int32_t)sn_skeleton_morph_count(skeleton); morph++)
+        if (fabsf(sn_pose_morph(a, morph) - sn_pose_morph(b, morph)) > 1e-5F) return true;
+    return false;
+}
+
+static bool clip_moves(const sn_clip *clip, sn_pose *start, sn_pose *later) {
+    enum { LOOKS = 31 };
+    sn_pose_reset(start);
+    sn_clip_sample(clip, 0, start);
+    sn_pose_copy(start, later);
+    for (int look = 1; look <= LOOKS; look++) {
+        sn_clip_sample(clip, sn_clip_duration(clip) * look / LOOKS, later);
+        if (poses_differ(start, later)) return true;
+    }
+    return false;
+}
+
+/* Exporters put an empty or still take before the real one, as Mixamo does "Take 001". */
+static int choose_first_clip(cli_playback *playback) {
+    enum { MOST_SKIPPED = 16 };
+    const sn_clip *const *clips = sn_pack_clips(playback->pack);
+    uint32_t count = sn_pack_clip_count(playback->pack);
+    sn_pose *start = sn_pose_create(sn_pack_skeleton(playback->pack), NULL);
+    sn_pose *later = sn_pose_create(sn_pack_skeleton(playback->pack), NULL);
+    int status = start && later ? CLI_DONE : cli_out_of_memory();
+    for (uint32_t i = 0; start && later && i < count && i < MOST_SKIPPED && !playback->clip; i++)
+        if (clip_moves(clips[i], start, later)) playback->clip = clips[i];
+    if (!playback->clip && count) playback->clip = clips[0];
+    sn_pose_destroy(later);
+    sn_pose_destroy(start);
+    return status;
+}
+
 int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playback) {
     *playback = (cli_playback){0};
     if (cli_has(args, "--time") && cli_has(args, "--progress"))
@@ -64,8 +105,9 @@ int cli_playback_open(const cli_args *args, bool first_clip, cli_playback *playb
         playback->clip = name ? sn_pack_find_clip(playback->pack, name, &error)
                               : sn_timeline_clip(sn_pack_find_timeline(playback->pack, timeline, &error));
         if (!playback->clip) return cli_fail_in_file(args, &error);
-    } else if (first_clip && sn_pack_clip_count(playback->pack) > 0) {
-        playback->clip = sn_pack_clips(playback->pack)[0];
+    } else if (first_clip) {
+        int chosen = choose_first_clip(playback);
+        if (chosen != CLI_DONE) return chosen;
     }
     if (playback->clip) playback->duration = sn_clip_duration(playback->clip);
     return CLI_DONE;

@@ -5,17 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct posed_part {
-    sn_deformer *deformer;
-    float *positions;
-} posed_part;
-
 typedef struct printing {
     cli_playback playback;
     const sn_model *model;
     const sn_part *parts;
     uint32_t part_count;
-    posed_part *posed; /* NULL without --vertices */
+    float *positions; /* room for the largest part; NULL without --vertices */
 } printing;
 
 static void print_json_text(const char *text) {
@@ -48,9 +43,8 @@ static void print_json_identity(const char *key, const char *name, int32_t sourc
 /* Deforms a part, and gives the box around it: min, then max. */
 static void deform_part(const printing *print, uint32_t index, float box[6]) {
     const sn_part *part = &print->parts[index];
-    float *positions = print->posed[index].positions;
-    sn_deform(print->posed[index].deformer, part->palette, part->morph_weights,
-              &(sn_vertex_output){.positions = positions});
+    float *positions = print->positions;
+    sn_character_deform(print->playback.character, index, &(sn_vertex_output){.positions = positions}, NULL);
     for (size_t axis = 0; axis < 3; axis++) box[axis] = box[3 + axis] = positions[axis];
     for (size_t i = 0; i < (size_t)part->geometry->vertex_count * 3; i++) {
         box[i % 3] = fminf(box[i % 3], positions[i]);
@@ -70,7 +64,7 @@ static void print_json_mesh(const printing *print, uint32_t index) {
     fputs(",\"positions\":[", stdout);
     for (size_t vertex = 0; vertex < part->geometry->vertex_count; vertex++) {
         if (vertex) putchar(',');
-        print_json_floats(print->posed[index].positions + 3 * vertex, 3);
+        print_json_floats(print->positions + 3 * vertex, 3);
     }
     fputs("]}", stdout);
 }
@@ -90,7 +84,7 @@ static void print_json_sample(const printing *print, double time) {
     fputs("],\n\"morphs\":", stdout);
     print_json_floats(sn_pose_morphs(sn_character_pose(character)), print->model->morph_count);
     fputs(",\n\"meshes\":[", stdout);
-    for (uint32_t i = 0; print->posed && i < print->part_count; i++) {
+    for (uint32_t i = 0; print->positions && i < print->part_count; i++) {
         fputs(i ? ",\n" : "\n", stdout);
         print_json_mesh(print, i);
     }
@@ -112,29 +106,27 @@ static void print_text_sample(const printing *print, double time) {
     for (uint32_t i = 0; i < print->model->morph_count; i++)
         printf("  morph %-22s %10.4f\n", print->model->morphs[i].name,
                sn_pose_morph(sn_character_pose(character), (int32_t)i));
-    for (uint32_t i = 0; print->posed && i < print->part_count; i++) {
+    for (uint32_t i = 0; print->positions && i < print->part_count; i++) {
         float box[6];
         deform_part(print, i, box);
         printf("  mesh %s, primitive %u, from (%g, %g, %g) to (%g, %g, %g)\n", print->parts[i].name,
                (unsigned)print->parts[i].mesh->primitive, box[0], box[1], box[2], box[3], box[4], box[5]);
-        const float *p = print->posed[i].positions;
+        const float *p = print->positions;
         for (uint32_t vertex = 0; vertex < print->parts[i].geometry->vertex_count; vertex++, p += 3)
             printf("    %-26u %10.4f %10.4f %10.4f\n", (unsigned)vertex, p[0], p[1], p[2]);
     }
 }
 
+/* Deforming each part once here means that it cannot fail in the middle of the output. */
 static int prepare_parts(printing *print) {
-    print->posed = calloc((size_t)print->part_count + 1, sizeof *print->posed);
-    if (!print->posed) return cli_out_of_memory();
+    size_t most = 1;
     for (uint32_t i = 0; i < print->part_count; i++) {
         sn_error error;
-        sn_deformer_desc desc = sn_character_deformer_desc(print->playback.character, &print->parts[i]);
-        print->posed[i].deformer = sn_deformer_create(&desc, &error);
-        if (!print->posed[i].deformer) return cli_fail(&error);
-        print->posed[i].positions = calloc((size_t)desc.geometry->vertex_count + 1, 3 * sizeof(float));
-        if (!print->posed[i].positions) return cli_out_of_memory();
+        if (!sn_character_deform(print->playback.character, i, &(sn_vertex_output){0}, &error)) return cli_fail(&error);
+        if (print->parts[i].geometry->vertex_count > most) most = print->parts[i].geometry->vertex_count;
     }
-    return CLI_DONE;
+    print->positions = calloc(most, 3 * sizeof(float));
+    return print->positions ? CLI_DONE : cli_out_of_memory();
 }
 
 static int print_samples(const cli_args *args, printing *print, const double *times, size_t count) {
@@ -159,11 +151,7 @@ static int run(const cli_args *args) {
     int status = cli_playback_open(args, false, &print.playback);
     if (status == CLI_DONE) status = cli_playback_times(args, &print.playback, &times, &count);
     if (status == CLI_DONE) status = print_samples(args, &print, count ? times : &(double){0}, count ? count : 1);
-    for (uint32_t i = 0; print.posed && i < print.part_count; i++) {
-        sn_deformer_destroy(print.posed[i].deformer);
-        free(print.posed[i].positions);
-    }
-    free(print.posed);
+    free(print.positions);
     free(times);
     cli_playback_close(&print.playback);
     return status;

@@ -192,6 +192,18 @@ int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(
         sn_error_set(error, SN_ERROR_NAME, "no clip %s: there are %u, counted from #0", name, (unsigned)count);
         return SN_NONE;
     }
+    int32_t namesake = SN_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *take = strrchr(name_at(clips, i), '|');
+        if (!take || strcmp(take + 1, name) != 0) continue;
+        if (namesake != SN_NONE) {
+            sn_error_set(error, SN_ERROR_NAME, "the name '%s' could mean '%s' or '%s'", name,
+                         name_at(clips, (uint32_t)namesake), name_at(clips, i));
+            return SN_NONE;
+        }
+        namesake = (int32_t)i;
+    }
+    if (namesake != SN_NONE) return namesake;
     sn_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; error && i < count; i++) sn_nearest_offer(&nearest, name_at(clips, i));
     sn_nearest_fail(&nearest, "clip", error);

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 
 sn_skeleton *sn_model_skeleton(const sn_model *model, sn_simd simd, const sn_allocator *allocator, sn_error *error) {
-    sn_skeleton_desc desc = {model->nodes, model->node_count, model->morphs, model->morph_count, simd, *allocator};
+    sn_skeleton_desc desc = {model->nodes, model->node_count, model->morphs, model->morph_count,
+                             simd,         *allocator,        model->roles};
     return sn_skeleton_create(&desc, error);
 }
 

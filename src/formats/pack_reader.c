@@ -18,6 +18,7 @@ static bool copy_model(sn_scene *scene, const sn_model *model, sn_error *error) 
     COPY_ALL(material, materials)
     COPY_ALL(texture, textures)
 #undef COPY_ALL
+    scene->model.roles = model->roles;
     return true;
 }
 

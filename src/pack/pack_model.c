@@ -1,5 +1,6 @@
 /* The model's records in a pack. */
 #include "pack/pack.h"
+#include "sinew/humanoid.h"
 
 /* A flag, then the array if there is one. */
 static void archive_optional_floats(sn_archive *archive, const float **floats, uint64_t count) {
@@ -90,6 +91,9 @@ void sn_archive_model(sn_archive *archive, sn_model *model) {
     SN_ARCHIVE_LIST(archive, sn_mesh, model->meshes, model->mesh_count, archive_mesh);
     SN_ARCHIVE_LIST(archive, sn_material, model->materials, model->material_count, archive_material);
     SN_ARCHIVE_LIST(archive, sn_texture, model->textures, model->texture_count, archive_texture);
+    bool has_roles = model->roles != NULL;
+    sn_archive_bool(archive, &has_roles);
+    if (has_roles) SN_ARCHIVE_BLOCK(archive, model->roles, SN_ROLE_COUNT);
 }
 
 void sn_archive_mask_entry(sn_archive *archive, sn_mask_entry *entry) {

@@ -6,11 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Exporters that may not write ':' in a name drop it, or put another mark in its place. */
+static const char *names_after_namespace(const char *name, const char *space) {
+    const char *at = strstr(name, space);
+    if (!at) return name;
+    at += strlen(space);
+    at += strspn(at, "0123456789");
+    at += strspn(at, "_.- ");
+    return *at ? at : name;
+}
+
 const char *sn_name_without_prefix(const char *name) {
     const char *bare = name;
     for (const char *c = name; *c; c++)
         if ((*c == ':' || *c == '|') && c[1]) bare = c + 1;
-    return bare;
+    return names_after_namespace(names_after_namespace(bare, "mixamorig"), "Character1_");
 }
 
 static int names_compare(const char *a, const char *b) {

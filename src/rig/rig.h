@@ -40,6 +40,7 @@ struct sn_skeleton {
     uint32_t root_count;     /* the roots lead `order` */
     uint16_t *order_parents; /* the parent of each of `order` that has one */
     uint16_t *by_name;       /* nodes, sorted by their names less any prefix */
+    int32_t *roles;          /* or NULL */
     sn_pose *rest;
     sn_mat4 *rest_matrices;
     sn_arena arena; /* its allocator also serves the skeleton's poses and clips */

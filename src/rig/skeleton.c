@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "rig/names.h"
 #include "rig/rig.h"
+#include "sinew/humanoid.h"
 
 #include <string.h>
 
@@ -43,6 +44,15 @@ static bool skeleton_copy_morphs(sn_skeleton *skeleton, const sn_skeleton_desc *
                            morph->name);
     }
     return true;
+}
+
+static bool skeleton_copy_roles(sn_skeleton *skeleton, const int32_t *roles, sn_error *error) {
+    if (!roles) return true;
+    for (int role = 0; role < SN_ROLE_COUNT; role++)
+        if (roles[role] < SN_NONE || roles[role] >= (int32_t)skeleton->node_count)
+            return SN_FAIL(error, SN_ERROR_INVALID, "the node for %s does not exist", sn_role_name(role));
+    skeleton->roles = sn_arena_copy(&skeleton->arena, roles, SN_ROLE_COUNT, sizeof *roles, error);
+    return skeleton->roles != NULL;
 }
 
 /* Reports a cycle, given a node that no root reaches. */
@@ -128,8 +138,8 @@ sn_skeleton *sn_skeleton_create(const sn_skeleton_desc *desc, sn_error *error) {
     skeleton->morph_count = desc->morph_count;
     skeleton->simd = sn_simd_resolve(desc->simd);
     if (skeleton_copy_nodes(skeleton, desc, error) && skeleton_copy_morphs(skeleton, desc, error) &&
-        skeleton_order_nodes(skeleton, error) && sn_skeleton_index_names(skeleton, error) &&
-        skeleton_make_rest(skeleton, error))
+        skeleton_copy_roles(skeleton, desc->roles, error) && skeleton_order_nodes(skeleton, error) &&
+        sn_skeleton_index_names(skeleton, error) && skeleton_make_rest(skeleton, error))
         return skeleton;
     sn_skeleton_destroy(skeleton);
     return NULL;

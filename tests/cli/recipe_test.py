@@ -110,6 +110,18 @@ class Meshes(RecipeTest):
         self.assertNear(meshes["bow"][0], [1, 0, 2])
         self.assertNear(meshes["face"][0], [0, 0, 0.5])
 
+    def test_attached_morphs_follow_their_namesakes_unless_they_are_keyed(self):
+        self.write("kit.gltf", Model().node("hips").mesh("beard", joints=["hips"], morphs=["curl", "smile"]).json())
+        smile = track("face", "morph", [0, 0.5], target="smile")
+        own = track("beard", "morph", [0, 2], target="smile")
+        self.write("smiling.json", {"model": "hero.gltf", "clips": {"before": {"tracks": [smile]}}})
+        self.write("bearded.json", {"model": "smiling.json", "attach": ["kit.gltf"]})
+        recipe = self.recipe(model="bearded.json", clips={"after": {"tracks": [smile]}, "c": {"tracks": [smile, own]}})
+        self.sinew("export", recipe, "-o", "out.glb")
+        for file in (recipe, "out.glb"):
+            for clip, height in (("before", 1), ("after", 1), ("c", 4)):
+                self.assertNear(self.meshes(file, clip=clip)["beard"][0], [0, 0, height])
+
     def test_what_cannot_be_attached_is_named(self):
         self.write("kit.gltf", Model().node("hand").node("tail").mesh("cape", joints=["hand", "tail"])
                    .mesh("bell", "tail").mesh("sword").json())

@@ -300,7 +300,7 @@ static bool bind_and_derive(const sn_allocator *allocator, void *user, sn_error 
     const sn_clip *clip = user;
     const sn_skeleton *from = sn_clip_skeleton(clip);
     sn_skeleton_desc desc = {
-        sn_skeleton_nodes(from), RANDOM_NODES, sn_skeleton_morphs(from), 3, SN_SIMD_BEST, *allocator};
+        sn_skeleton_nodes(from), RANDOM_NODES, sn_skeleton_morphs(from), 3, SN_SIMD_BEST, *allocator, NULL};
     sn_node nodes[RANDOM_NODES];
     desc.nodes = memcpy(nodes, desc.nodes, sizeof nodes);
     nodes[0].name = "other";

@@ -52,14 +52,13 @@ static const sn_part *part_named(const sn_character *character, const char *name
     return NULL;
 }
 
-static sn_vec3 first_vertex(const sn_character *character, const char *name) {
+static sn_vec3 first_vertex(sn_character *character, const char *name) {
     const sn_part *part = part_named(character, name);
     assert_non_null(part);
-    sn_deformer_desc desc = sn_character_deformer_desc(character, part);
-    sn_deformer *deformer = sn_deformer_create(&desc, NULL);
+    uint32_t count;
+    uint32_t index = (uint32_t)(part - sn_character_parts(character, &count));
     float positions[9];
-    sn_deform(deformer, part->palette, part->morph_weights, &(sn_vertex_output){.positions = positions});
-    sn_deformer_destroy(deformer);
+    assert_true(sn_character_deform(character, index, &(sn_vertex_output){.positions = positions}, NULL));
     return vec3_load(positions);
 }
 
@@ -85,6 +84,34 @@ static void test_one_pose_drives_all_parts(void **state) {
     assert_vec3_near(first_vertex(hero, "sword"), VEC3(2.5F, 0, 0), 1e-6);
     assert_vec3_near(first_vertex(hero, "beard"), VEC3(1, 0, 1.25F), 1e-6);
     sn_character_destroy(hero);
+}
+
+static void test_vertices_bounds_and_morphs_need_no_setting_up(void **state) {
+    const packs *all = *state;
+    sn_character *hero = sn_character_create(all->hero, NULL);
+    sn_box box;
+    assert_true(sn_character_bounds(hero, &box, NULL));
+    assert_vec3_near(box.max, VEC3(1, 2, 0), 1e-3);
+    sn_mat4 place = mat4_identity();
+    place.m[12] = 10;
+    sn_character_set_transform(hero, &place);
+    assert_true(wear(hero, all->kit, "beard", NULL) && sn_character_remove(hero, "hat", NULL));
+    sn_character_update(hero, 0);
+    assert_true(sn_character_set_morph(hero, sn_skeleton_morphs(sn_character_skeleton(hero))[0].name, 0.5F));
+    assert_false(sn_character_set_morph(hero, "frown", 1));
+    assert_vec3_near(first_vertex(hero, "beard"), VEC3(10, 0, 1), 1e-6);
+    assert_true(sn_character_bounds(hero, &box, NULL));
+    assert_vec3_near(box.max, VEC3(11, 1, 1), 1e-3);
+    assert_near(sn_character_transform(hero).m[12], 10, 0);
+    assert_false(sn_character_deform(hero, 9, &(sn_vertex_output){0}, NULL));
+    sn_character_destroy(hero);
+}
+
+static void test_a_failure_passes_through_nested_calls(void **state) {
+    (void)state;
+    sn_error error;
+    assert_null(sn_character_create(sn_pack_load("absent.sinew", NULL, &error), &error));
+    assert_contains(error.message, "absent.sinew");
 }
 
 static void test_own_meshes_come_off_and_go_back_on(void **state) {
@@ -126,6 +153,8 @@ static bool change_clothes(const sn_allocator *allocator, void *user, sn_error *
     bool ok = hero && wear(hero, all->kit, "beard", error);
     for (int i = 0; ok && i < 3; i++)
         ok = wear(hero, all->kit, "cape", error) && sn_character_remove(hero, "cape", error);
+    sn_box box;
+    ok = ok && sn_character_bounds(hero, &box, error) && sn_character_deform(hero, 0, &(sn_vertex_output){0}, error);
     if (hero) sn_character_refresh(hero);
     sn_character_destroy(hero);
     sn_pack_close(pack);
@@ -205,6 +234,8 @@ static void test_a_compressed_clip_is_trimmed_and_bound(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_pose_drives_all_parts),
+        cmocka_unit_test(test_vertices_bounds_and_morphs_need_no_setting_up),
+        cmocka_unit_test(test_a_failure_passes_through_nested_calls),
         cmocka_unit_test(test_own_meshes_come_off_and_go_back_on),
         cmocka_unit_test(test_a_failure_names_the_cause_and_changes_nothing),
         cmocka_unit_test(test_every_allocation_may_fail),

@@ -69,6 +69,56 @@ static void a_retargeted_clip_outlives_its_source(void **unused) {
     sn_scene_destroy(scene);
 }
 
+static void a_clip_retargeted_as_it_plays_is_like_any_other(void **unused) {
+    (void)unused;
+    sn_scene *scene = make_scene(NULL, NULL);
+    sn_skeleton *skeleton = sn_scene_skeleton(scene, NULL);
+    sn_clip *take = make_take(1);
+    sn_clip_desc keys;
+    assert_true(sn_scene_retarget_clip(scene, take, NULL, &keys, NULL));
+    sn_clip *converted = sn_clip_create(skeleton, &keys, NULL);
+    sn_clip *live = sn_clip_retarget(take, skeleton, NULL, NULL);
+    assert_int_equal(sn_clip_loop(live), SN_LOOP_ONCE);
+    sn_timeline_track track = {.strips = &(sn_strip){.source = live, .start = 1}, .strip_count = 1};
+    sn_timeline *timeline =
+        sn_timeline_create(skeleton, &(sn_timeline_desc){.tracks = &track, .track_count = 1}, NULL, 0, NULL);
+    sn_pose *got = sn_pose_create(skeleton, NULL);
+    sn_pose *wanted = sn_pose_create(skeleton, NULL);
+    sn_clip_sample(sn_timeline_clip(timeline), 1.5, got);
+    sn_clip_sample(converted, 0.5, wanted);
+    assert_true(quat_angle(sn_pose_rotation(got, wave.target), quat_identity()) > 0.4F);
+    for (int32_t node = 0; node < NODES; node++) {
+        assert_same_rotation(sn_pose_rotation(got, node), sn_pose_rotation(wanted, node), 2e-3);
+        assert_vec3_near(sn_pose_position(got, node), sn_pose_position(wanted, node), 1e-3);
+    }
+    assert_true(sn_scene_retarget_clip(scene, sn_timeline_clip(timeline), NULL, &keys, NULL));
+    assert_int_equal(keys.event_count, 1);
+    assert_near(keys.events[0].time, 1.5, 1e-9);
+    sn_pose_destroy(wanted);
+    sn_pose_destroy(got);
+    sn_timeline_destroy(timeline);
+    sn_clip_destroy(live);
+    sn_clip_destroy(converted);
+    destroy_take(take);
+    sn_skeleton_destroy(skeleton);
+    sn_scene_destroy(scene);
+}
+
+static void a_scene_takes_the_only_moving_clip_of_another(void **unused) {
+    (void)unused;
+    sn_scene *scene = make_scene(NULL, NULL);
+    sn_scene *from = make_scene(NULL, NULL);
+    sn_track still = wave;
+    still.values = (const float[]){0, 0, 1, 0, 0, 1};
+    assert_true(sn_scene_put_clip(from, &(sn_clip_desc){"Take 001", .tracks = &still, .track_count = 1}, NULL));
+    assert_true(sn_scene_put_clip(from, &(sn_clip_desc){"mixamo.com", 2, .tracks = &wave, .track_count = 1}, NULL));
+    assert_true(sn_scene_retarget_from(scene, "wave", from, NULL, NULL, NULL));
+    sn_scene_destroy(from);
+    assert_string_equal(scene->clips[0].name, "wave");
+    assert_near(scene->clips[0].duration, 2, 0);
+    sn_scene_destroy(scene);
+}
+
 static void an_endless_clip_is_refused(void **unused) {
     (void)unused;
     sn_scene *scene = make_scene(NULL, NULL);
@@ -104,6 +154,11 @@ static bool retarget_and_mirror(const sn_allocator *allocator, void *take, sn_er
     sn_clip_desc keyed = {.tracks = &wave, .track_count = 1};
     bool done =
         scene && sn_scene_retarget_clip(scene, take, NULL, &clip, error) && sn_scene_mirror_clip(scene, &keyed, error);
+    sn_skeleton *skeleton = done ? sn_scene_skeleton(scene, error) : NULL;
+    sn_clip *live = sn_clip_retarget(take, skeleton, NULL, error);
+    done = live != NULL;
+    sn_clip_destroy(live);
+    sn_skeleton_destroy(skeleton);
     sn_scene_destroy(scene);
     return done;
 }
@@ -118,6 +173,8 @@ static void every_allocation_may_fail(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_retargeted_clip_outlives_its_source),
+        cmocka_unit_test(a_clip_retargeted_as_it_plays_is_like_any_other),
+        cmocka_unit_test(a_scene_takes_the_only_moving_clip_of_another),
         cmocka_unit_test(an_endless_clip_is_refused),
         cmocka_unit_test(morphs_and_differences_mirror),
         cmocka_unit_test(every_allocation_may_fail),

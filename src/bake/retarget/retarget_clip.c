@@ -1,16 +1,15 @@
 #include "bake/retarget/footwork.h"
 #include "bake/retarget/retarget.h"
-#include "clip/clip.h"
+#include "clip/bind.h"
+#include "sinew/assemble.h"
 
 #include <string.h>
 
 typedef struct baking {
     sn_scene *scene;
     const sn_clip *clip;
-    sn_retarget *retarget;
+    sn_retargeted take;
     sn_pose *source, *target;
-    int32_t *collapsed; /* source nodes whose rest positions stand in for their tracks */
-    uint32_t collapsed_count;
     uint32_t frame_count;
     double rate;
     sn_footwork footwork; /* with no frames if the feet need none */
@@ -39,41 +38,12 @@ static double frame_rate(const sn_clip *clip) {
     return 120;
 }
 
-static void restore_bones(const baking *job, sn_pose *pose) {
-    for (uint32_t i = 0; i < job->collapsed_count; i++)
-        sn_pose_set_position(pose, job->collapsed[i], pose->skeleton->nodes[job->collapsed[i]].rest.position);
-}
-
-/* Some exporters, such as MakeHuman's, key the positions of joints that do not slide as 0. */
-static bool take_samples(baking *job, sn_retarget_desc *desc) {
-    const sn_skeleton *skeleton = job->clip->skeleton;
-    sn_pose **samples = sn_spread_samples(job->clip, &desc->sample_count, &job->work, job->error);
-    job->collapsed = sn_arena_alloc(&job->work, skeleton->node_count, sizeof(int32_t), job->error);
-    if (!samples || !job->collapsed) return false;
-    for (uint32_t i = skeleton->root_count; i < skeleton->node_count; i++) {
-        int32_t node = skeleton->order[i];
-        float tiny = 0.01F * vec3_length(skeleton->nodes[node].rest.position);
-        uint32_t sample = 0;
-        while (sample < desc->sample_count && vec3_length(sn_pose_position(samples[sample], node)) < tiny) sample++;
-        if (sample == desc->sample_count) job->collapsed[job->collapsed_count++] = node;
-    }
-    if (job->collapsed_count < 4) job->collapsed_count = 0; /* so few are roots, not bones */
-for (uint32_t i = 0; i < desc->sample_count; i++) restore_bones(job, samples[i]);
-    desc->samples = (const sn_pose *const *)samples;
-    return true;
-}
-
-static void sample_source(baking *job, uint32_t frame) {
-    sn_clip_sample(job->clip, frame / job->rate, job->source);
-    restore_bones(job, job->source);
-}
-
 static void pose_frame(baking *job, uint32_t frame) {
-    sample_source(job, frame);
+    sn_retargeted_source(&job->take, frame / job->rate, job->source);
     if (job->footwork.frames)
         sn_footwork_pose(&job->footwork, frame, job->source, job->target);
     else
-        sn_retarget_pose(job->retarget, job->source, job->target);
+        sn_retarget_pose(job->take.retarget, job->source, job->target);
 }
 
 static bool ends_as_it_starts(const sn_retarget *retarget, const sn_pose *start, const sn_pose *end) {
@@ -85,34 +55,32 @@ static bool ends_as_it_starts(const sn_retarget *retarget, const sn_pose *start,
 }
 
 static bool lock_feet(baking *job) {
-    if (!job->retarget->info.plants_feet || job->frame_count < 2) return true;
+    if (!job->take.retarget->info.plants_feet || job->frame_count < 2) return true;
     sn_footwork *footwork = &job->footwork;
-    *footwork = (sn_footwork){.retarget = job->retarget, .frame_count = job->frame_count, .rate = job->rate};
+    *footwork = (sn_footwork){.retarget = job->take.retarget, .frame_count = job->frame_count, .rate = job->rate};
     footwork->frames = sn_arena_alloc(&job->work, job->frame_count, sizeof *footwork->frames, job->error);
-    sn_pose *start = sn_arena_pose(&job->work, job->retarget->target, job->error);
+    sn_pose *start = sn_arena_pose(&job->work, job->take.retarget->target, job->error);
     if (!footwork->frames || !start) return false;
     for (uint32_t frame = 0; frame < job->frame_count; frame++) {
-        sample_source(job, frame);
+        sn_retargeted_source(&job->take, frame / job->rate, job->source);
         sn_footwork_observe(footwork, frame, job->source, frame ? job->target : start);
     }
-    footwork->loops = ends_as_it_starts(job->retarget, start, job->target);
+    footwork->loops = ends_as_it_starts(job->take.retarget, start, job->target);
     return sn_footwork_solve(footwork, &job->work, job->error);
 }
 
 static sn_track *list_tracks(baking *job, uint32_t *count) {
-    const sn_retarget *retarget = job->retarget;
+    const sn_retarget *retarget = job->take.retarget;
+    uint8_t *channels = sn_arena_alloc(&job->work, retarget->target->node_count, 1, job->error);
     sn_track *tracks = sn_scene_alloc(job->scene, retarget->output_count * SN_LANES + retarget->move_count,
                                       sizeof *tracks, job->error);
-    if (!tracks) return NULL;
+    if (!channels || !tracks) return NULL;
+    sn_retargeted_coverage(&job->take, channels);
     *count = 0;
-    for (uint32_t i = 0; i < retarget->move_count; i++)
-        tracks[(*count)++] = (sn_track){.target = retarget->moves[i].target, .channel = SN_CHANNEL_POSITION};
-    for (uint32_t i = 0; i < retarget->output_count * SN_LANES; i++) {
-        const sn_retarget_output *output = &retarget->outputs[i / SN_LANES];
-        int32_t node = (int32_t)(output->group * SN_LANES + i % SN_LANES);
-        if (output->written[i % SN_LANES] != 0)
-            tracks[(*count)++] = (sn_track){.target = node, .channel = SN_CHANNEL_ROTATION};
-    }
+    for (sn_channel channel = SN_CHANNEL_POSITION; channel <= SN_CHANNEL_ROTATION; channel++)
+        for (int32_t node = 0; node < (int32_t)retarget->target->node_count; node++)
+            if (channels[node] & sn_channel_bit(channel))
+                tracks[(*count)++] = (sn_track){.target = node, .channel = channel};
     for (uint32_t i = 0; i < *count; i++) {
         tracks[i].key_count = job->frame_count;
         tracks[i].rate = job->rate;
@@ -153,26 +121,19 @@ static bool record_tracks(baking *job, sn_clip_desc *out) {
 }
 
 static bool copy_settings(baking *job, sn_clip_desc *out) {
-    const sn_clip *clip = job->clip;
     sn_arena *arena = sn_scene_arena(job->scene);
-    sn_event *events = sn_arena_copy(arena, clip->events, clip->event_count, sizeof *events, job->error);
-    *out = (sn_clip_desc){.name = sn_arena_string(arena, clip->name, job->error),
-                          .duration = clip->duration,
-                          .loop = clip->loop,
-                          .events = events,
-                          .event_count = clip->event_count};
-    for (uint32_t i = 0; events && i < clip->event_count; i++) {
-        events[i].name = sn_arena_string(arena, events[i].name, job->error);
-        if (!events[i].name) return false;
+    if (!sn_clip_describe(job->clip, arena, out, job->error)) return false;
+    for (uint32_t i = 0; i < out->event_count; i++) {
+        sn_event *event = (sn_event *)&out->events[i];
+        event->name = sn_arena_string(arena, event->name, job->error);
+        if (!event->name) return false;
     }
-    return events && out->name;
+    out->name = sn_arena_string(arena, out->name, job->error);
+    return out->name != NULL;
 }
 
 static bool bake(baking *job, const sn_skeleton *target, sn_retarget_desc desc, sn_clip_desc *out) {
     const sn_clip *clip = job->clip;
-    if (clip->additive)
-        return SN_FAIL(job->error, SN_ERROR_INVALID,
-                       "an additive clip holds no poses: retarget first, then make it additive");
     job->rate = frame_rate(clip);
     double steps = ceil(clip->duration * job->rate - 0.01);
     if (steps >= SN_MAX_RETARGET_FRAMES)
@@ -181,13 +142,12 @@ static bool bake(baking *job, const sn_skeleton *target, sn_retarget_desc desc, 
     job->frame_count = (uint32_t)fmax(steps, 0) + 1;
     if (steps > 0) job->rate = steps / clip->duration;
 
-    if (!desc.sample_count && !take_samples(job, &desc)) return false;
     job->source = sn_arena_pose(&job->work, clip->skeleton, job->error);
     job->target = sn_arena_pose(&job->work, target, job->error);
     if (!job->source || !job->target) return false;
-    job->retarget = sn_retarget_create(clip->skeleton, target, &desc, job->error);
-    return job->retarget && lock_feet(job) && copy_settings(job, out) && record_tracks(job, out) &&
-           sn_retarget_report(job->scene, out->name, job->retarget, &desc, job->error);
+    return sn_retargeted_open(&job->take, clip, target, &desc, job->error) && lock_feet(job) &&
+           copy_settings(job, out) && record_tracks(job, out) &&
+           sn_retarget_report(job->scene, out->name, job->take.retarget, &desc, job->error);
 }
 
 bool sn_scene_retarget_clip(sn_scene *scene, const sn_clip *clip, const sn_retarget_desc *desc, sn_clip_desc *out,
@@ -197,8 +157,23 @@ bool sn_scene_retarget_clip(sn_scene *scene, const sn_clip *clip, const sn_retar
     sn_clip_desc made;
     bool done = target && bake(&job, target, desc ? *desc : (sn_retarget_desc){0}, &made);
     if (done) *out = made;
-    sn_retarget_destroy(job.retarget);
+    sn_retargeted_close(&job.take);
     sn_arena_free(&job.work);
     sn_skeleton_destroy(target);
+    return done;
+}
+
+bool sn_scene_retarget_from(sn_scene *scene, const char *name, const sn_scene *from, const char *clip,
+                            const sn_retarget_desc *desc, sn_error *error) {
+    int32_t index = from ? sn_scene_find_clip(from, clip, error) : SN_NONE;
+    sn_skeleton *source = index != SN_NONE ? sn_scene_skeleton(from, error) : NULL;
+    if (!source) return false;
+    sn_clip_desc take = from->clips[index];
+    if (name) take.name = name;
+    sn_clip *playable = sn_clip_create(source, &take, error);
+    bool done = playable && sn_scene_retarget_clip(scene, playable, desc, &take, error) &&
+                sn_scene_put_clip(scene, &take, error);
+    sn_clip_destroy(playable);
+    sn_skeleton_destroy(source);
     return done;
 }

@@ -4,6 +4,7 @@
 #include "base/algebra.h"
 #include "formats/export/writer.h"
 #include "sinew/build.h"
+#include "sinew/humanoid.h"
 
 #include <string.h>
 
@@ -29,6 +30,15 @@ static void write_nodes(glb_writer *writer) {
     for (uint32_t i = 0; i < model->node_count; i++)
         if (model->nodes[i].parent != SN_NONE)
             sn_glb_append(writer, sn_glb_item(writer, "nodes", model->nodes[i].parent), "children", json_integer(i));
+}
+
+static void write_roles(glb_writer *writer) {
+    const int32_t *roles = writer->model->roles;
+    if (!roles) return;
+    json_t *table = json_object();
+    for (int role = 0; role < SN_ROLE_COUNT; role++)
+        if (roles[role] != SN_NONE) sn_glb_set(writer, table, sn_role_name(role), json_integer(roles[role]));
+    sn_glb_set(writer, sn_glb_extras(writer, writer->root), "humanoid", table);
 }
 
 static bool some_skin_spans_roots(glb_writer *writer, const sn_skeleton *skeleton) {
@@ -158,6 +168,7 @@ static void write_timeline(glb_writer *writer, const sn_timeline *timeline) {
 static void write_document(glb_writer *writer, const sn_scene *scene, const sn_pack *pack) {
     const sn_model *model = writer->model;
     write_nodes(writer);
+    write_roles(writer);
     write_skins(writer);
     for (uint32_t i = 0; i < model->material_count; i++) write_material(writer, &model->materials[i]);
     for (uint32_t i = 0; i < model->texture_count; i++) write_image(writer, &model->textures[i]);

@@ -122,7 +122,7 @@ static bool read_document(gltf_reader *gltf) {
     if (text.size >= 4 && load_u32(text.bytes) == GLB_MAGIC && !split_glb(gltf, &text)) return false;
     return parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && find_lists(gltf) &&
            sn_gltf_each(gltf, GLTF_MATERIALS, sn_gltf_read_material) && sn_gltf_read_nodes(gltf) &&
-           sn_gltf_each(gltf, GLTF_SKINS, sn_gltf_read_skin) &&
+           sn_gltf_read_humanoid(gltf) && sn_gltf_each(gltf, GLTF_SKINS, sn_gltf_read_skin) &&
            sn_gltf_each(gltf, GLTF_ANIMATIONS, sn_gltf_read_animation);
 }
 

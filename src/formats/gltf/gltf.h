@@ -173,6 +173,7 @@ bool sn_gltf_decode_draco(gltf_reader *gltf, const gltf_value *primitive, const 
 
 gltf_item_fn sn_gltf_read_material, sn_gltf_read_skin, sn_gltf_read_animation;
 bool sn_gltf_read_nodes(gltf_reader *gltf);
+bool sn_gltf_read_humanoid(gltf_reader *gltf);
 
 /* Adds a mesh's geometries to the scene when it is first asked for. */
 const gltf_mesh *sn_gltf_mesh(gltf_reader *gltf, uint32_t index);

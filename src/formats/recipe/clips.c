@@ -33,15 +33,8 @@ static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, const sn_
     if (named.json) name = sn_field_text(named);
     if (!name) return NULL;
     int32_t index = sn_scene_find_clip(file, name, error);
-    uint32_t moving = 0;
-    for (uint32_t i = 0; index == SN_NONE && !named.json && i < file->clip_count; i++)
-        moving += file->clips[i].track_count > 0;
-    for (uint32_t i = 0; moving == 1 && i < file->clip_count; i++)
-        if (file->clips[i].track_count) index = (int32_t)i;
+    if (index == SN_NONE && (!named.json || !file->clip_count)) index = sn_scene_find_clip(file, NULL, error);
     if (index != SN_NONE) return &file->clips[index];
-
-    if (!file->clip_count) sn_error_set(error, SN_ERROR_NAME, "the file has no clips");
-    if (moving) sn_error_prefix(error, "it has %u clips, so choose one with 'clip'", moving);
     sn_field_check(named.json ? named : path, SN_FAIL_AT(error, "%s", json_string_value(path.json)));
     return NULL;
 }
@@ -52,7 +45,8 @@ static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entr
     if (!name) return NULL;
     const sn_scene *model = place.recipe->model;
     int32_t index = model ? sn_scene_find_clip(model, name, NULL) : SN_NONE;
-    if (index != SN_NONE) return &model->clips[index];
+    const sn_clip_desc *own = index == SN_NONE ? NULL : &model->clips[index];
+    if (own && (name[0] == '#' || strcmp(own->name, name) == 0)) return own;
     for (clip_entry *other = entries->items; other < entries->items + entries->count; other++) {
         if (other == asking || strcmp(other->field.key, name) != 0) continue;
         if (other->state == READING) sn_field_fail(place, "clip '%.200s' is made from itself", name);
@@ -61,6 +55,7 @@ static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entr
         read_entry(entries, other);
         return sn_field_ok(place) ? &other->clip : NULL;
     }
+    if (own) return own; /* known by the end of its name */
     sn_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; model && i < model->clip_count; i++) sn_nearest_offer(&nearest, model->clips[i].name);
     for (uint32_t i = 0; i < entries->count; i++)

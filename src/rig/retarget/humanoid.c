@@ -42,7 +42,7 @@ static int32_t survey_fork(const sn_survey *survey, int role) {
     return sn_node_common_ancestor(survey->skeleton, roles[role], roles[sn_role_twin(role)]);
 }
 
-static bool survey_is(const sn_survey *survey, int32_t node, sn_part part) {
+static bool survey_is(const sn_survey *survey, int32_t node, sn_body_part part) {
     if (node == SN_NONE) return false;
     const sn_joint_name *name = &survey->nodes[node].name;
     return name->part == part && !name->end && (!name->helper || part == SN_PART_NECK);
@@ -249,7 +249,15 @@ static bool survey_body(sn_survey *survey, sn_error *error) {
     return sn_humanoid_check(survey->humanoid, survey->skeleton, error);
 }
 
+static bool humanoid_is_stated(const sn_skeleton *skeleton, sn_humanoid *humanoid) {
+    if (!skeleton->roles) return false;
+    *humanoid = (sn_humanoid){0};
+    for (int role = 0; role < SN_ROLE_COUNT; role++) humanoid->nodes[role] = skeleton->roles[role];
+    return sn_humanoid_check(humanoid, skeleton, NULL);
+}
+
 bool sn_humanoid_find(const sn_skeleton *skeleton, sn_humanoid *humanoid, sn_error *error) {
+    if (humanoid_is_stated(skeleton, humanoid)) return true;
     sn_humanoid_clear(humanoid);
     sn_survey survey = {.skeleton = skeleton, .count = (int32_t)skeleton->node_count, .humanoid = humanoid};
     survey.nodes = sn_alloc(sn_skeleton_allocator(skeleton), skeleton->node_count, sizeof *survey.nodes, error);

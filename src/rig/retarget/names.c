@@ -1,6 +1,7 @@
 #include "rig/retarget/names.h"
 
 #include "base/memory.h"
+#include "rig/names.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ typedef struct joint_words {
 
 /* Earlier rows win, so that "LeftHandThumb1" is a thumb and "UpperArm" no plain arm. */
 static const struct {
-    sn_part part;
+    sn_body_part part;
     const char *spellings;
 } joint_parts[] = {
     {SN_PART_TOE, "toe ball "},
@@ -44,12 +45,6 @@ static const struct {
 static bool joint_is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 static bool joint_is_lower(char c) { return (c >= 'a' && c <= 'z') || (unsigned char)c >= 128; }
 static bool joint_is_digit(char c) { return c >= '0' && c <= '9'; }
-
-const char *sn_joint_name_bare(const char *name) {
-    for (const char *at = name; *at; at++)
-        if (*at == ':' || *at == '|') name = at + 1;
-    return name;
-}
 
 static void joint_split(const char *name, joint_words *words) {
     char before = ' ';
@@ -119,11 +114,11 @@ static uint8_t joint_take_side(joint_words *words) {
 
 sn_joint_name sn_joint_name_read(const char *name) {
     joint_words words = {0};
-    joint_split(sn_joint_name_bare(name), &words);
+    joint_split(sn_name_without_prefix(name), &words);
     sn_joint_name read = {.side = joint_take_side(&words), .stem = 14695981039346656037U};
     for (size_t i = 0; i < words.length; i++) read.stem = (read.stem ^ (uint8_t)words.text[i]) * 1099511628211U;
     read.helper = joint_search(&words, "ik ctrl ctl control pole target mch vis socket handslot twist roll ", true);
-    read.helper |= strncmp(sn_joint_name_bare(name), "__", 2) == 0; /* MakeHuman's links between bones */
+    read.helper |= strncmp(sn_name_without_prefix(name), "__", 2) == 0; /* MakeHuman's links between bones */
     read.end = joint_search(&words, "end nub site tip ", true);
     read.deforms = joint_search(&words, "def ", true);
     for (size_t i = 0; i < SN_COUNT_OF(joint_parts) && !read.part; i++) {

@@ -6,7 +6,7 @@
 
 enum { SN_LEFT, SN_RIGHT, SN_NO_SIDE };
 
-typedef enum sn_part {
+typedef enum sn_body_part {
     SN_PART_NONE,
     SN_PART_HIPS, /* with a side, it may be the thigh */
     SN_PART_THIGH,
@@ -30,10 +30,10 @@ typedef enum sn_part {
     SN_PART_NECK,
     SN_PART_HEAD,
     SN_PART_COUNT
-} sn_part;
+} sn_body_part;
 
 typedef struct sn_joint_name {
-    sn_part part;
+    sn_body_part part;
     uint8_t side;
     uint8_t digit; /* the first one after the part */
     bool helper;   /* a control, a socket or a twist joint */
@@ -43,8 +43,5 @@ typedef struct sn_joint_name {
 } sn_joint_name;
 
 sn_joint_name sn_joint_name_read(const char *name);
-
-/* What follows the last ':' or '|'. */
-const char *sn_joint_name_bare(const char *name);
 
 #endif
