@@ -7,6 +7,12 @@
 #include <math.h>
 #include <string.h>
 
+/* Inlined and unrolled by force, a kernel in plain C takes minutes to compile. */
+#undef SN_INLINE
+#undef SN_UNROLL
+#define SN_INLINE static inline
+#define SN_UNROLL
+
 typedef union quad {
     float f[4];
     uint32_t bits[4];
