@@ -24,6 +24,10 @@ static bool processor_has_avx2(void) { return false; }
 
 #if defined(SN_HAS_SSE2)
 #define SIMD_128_NAME "SSE2"
+#elif defined(SN_HAS_NEON)
+#define SIMD_128_NAME "NEON"
+#elif defined(SN_HAS_SIMD128)
+#define SIMD_128_NAME "SIMD128"
 #else
 #define SIMD_128_NAME "plain C"
 #endif

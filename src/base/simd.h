@@ -8,6 +8,10 @@
 #if defined(__x86_64__) || defined(_M_X64)
 #define SN_HAS_SSE2
 #define SN_HAS_AVX2
+#elif defined(__aarch64__) && defined(__ARM_NEON)
+#define SN_HAS_NEON
+#elif defined(__wasm_simd128__)
+#define SN_HAS_SIMD128
 #endif
 
 #define SN_WIDE_DECLARE(result, name, parameters)                                                                      \

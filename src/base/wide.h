@@ -17,6 +17,10 @@
 
 #if defined(SN_WIDE_AVX2) || (defined(SN_WIDE_128) && defined(SN_HAS_SSE2))
 #include "base/wide/quad_sse2.h"
+#elif defined(SN_WIDE_128) && defined(SN_HAS_NEON)
+#include "base/wide/quad_neon.h"
+#elif defined(SN_WIDE_128) && defined(SN_HAS_SIMD128)
+#include "base/wide/quad_wasm.h"
 #else
 #include "base/wide/quad_plain.h"
 #endif

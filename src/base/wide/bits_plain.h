@@ -10,6 +10,10 @@ SN_INLINE wide wide_from_bits(const uint32_t bits[SN_LANES]) {
     return out;
 }
 
+#if defined(SN_WIDE_128) && (defined(SN_HAS_NEON) || defined(SN_HAS_SIMD128))
+#include "base/wide/bits_lookup.h"
+#else
+
 /* A field stays where it is in its word, and a multiplication stands for the shift that differs by lane. */
 #define WIDE_FIELD_SHIFT(width, lane) ((width) * (lane) % 8)
 #define WIDE_FIELD_BYTE(width, lane) ((width) * (lane) / 8)
@@ -77,6 +81,13 @@ SN_INLINE wide wide_expand_words(const uint8_t *words, size_t lanes) {
     return wide_join(quad_from_ints(dealt.low), quad_from_ints(dealt.high));
 }
 
+/* Looks up 16 nibbles, the low one of each byte first. */
+SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
+    SN_UNROLL for (size_t i = 0; i < 16; i++) out[i] = table[nibbles[i / 2] >> i % 2 * 4 & 15];
+}
+
+#endif
+
 /* The floats whose bits are (base + the top 6 bits of each 16-bit word) << 22. */
 SN_INLINE wide wide_half_octaves(const uint8_t *words, unsigned base) {
     uint16_t codes[SN_LANES];
@@ -131,11 +142,6 @@ SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const
         const float *source = from + sources[lane];
         SN_UNROLL for (size_t row = 0; row < count; row++) to[row * SN_LANES + lane] = source[row * SN_LANES];
     }
-}
-
-/* Looks up 16 nibbles, the low one of each byte first. */
-SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
-    SN_UNROLL for (size_t i = 0; i < 16; i++) out[i] = table[nibbles[i / 2] >> i % 2 * 4 & 15];
 }
 
 /* The sum of the first `count` of 16 bytes. */

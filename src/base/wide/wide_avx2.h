@@ -1,6 +1,14 @@
 #ifndef SN_BASE_WIDE_AVX2_H
 #define SN_BASE_WIDE_AVX2_H
 
+/* On Windows, GCC may use aligned moves on stack slots that it has aligned to only 16 bytes (its bug 54412). */
+#if defined(_WIN64) && defined(__GNUC__) && !defined(__clang__)
+#define WIDE_UNALIGN(move, unaligned) __asm__(".macro " #move " operands:vararg\n" #unaligned " \\operands\n.endm")
+WIDE_UNALIGN(vmovaps, vmovups);
+WIDE_UNALIGN(vmovapd, vmovupd);
+WIDE_UNALIGN(vmovdqa, vmovdqu);
+#endif
+
 typedef __m256 wide;
 
 SN_INLINE wide wide_join(quad low, quad high) { return _mm256_insertf128_ps(_mm256_castps128_ps256(low), high, 1); }
