@@ -39,6 +39,11 @@ struct cli_args {
     void *user;
 };
 
+enum { CLI_MOST_OPTIONS = 64 };
+
+/* Fills `options`, which has room for CLI_MOST_OPTIONS, and gives their count. */
+size_t cli_list_options(const cli_command *command, const cli_option **options);
+
 /* Parses the words after the command's name, and runs it. */
 int cli_run(const cli_command *command, int argc, char **argv);
 

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "manual.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,12 +14,11 @@ static const cli_command *const commands[] = {
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 
 static void print_help(FILE *out) {
-    fputs("Usage: sinew COMMAND FILE [options]\n\n"
-          "FILE is a model or take (.gltf .glb .vrm .fbx .bvh .dae .x3d), a recipe (.json) or a pack (.sinew).\n\n"
-          "Commands:\n",
-          out);
+    fputs("Usage: sinew COMMAND FILE [options]\n\n" CLI_ABOUT_FILE "\n\nCommands:\n", out);
     for (size_t i = 0; i < COMMAND_COUNT; i++) fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n`sinew COMMAND --help` lists a command's options, and `sinew --version` prints the version.\n", out);
+    fputs("\n`sinew COMMAND --help` lists a command's options, and `sinew --version` prints the version.\n"
+          "`sinew --man` prints the manual page, and `sinew --completion bash|zsh|fish` a script for that shell.\n",
+          out);
 }
 
 static int dispatch(int argc, char **argv) {
@@ -31,6 +31,8 @@ static int dispatch(int argc, char **argv) {
         printf("sinew %s (pack format %d, %s)\n", SN_VERSION, SN_PACK_VERSION, sn_simd_name(SN_SIMD_BEST));
         return CLI_DONE;
     }
+    if (strcmp(word, "--man") == 0) return cli_print_manual(commands, COMMAND_COUNT);
+    if (strcmp(word, "--completion") == 0) return cli_print_completion(commands, COMMAND_COUNT, argv[2]);
     bool help = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
     if (help && argc == 2) {
         print_help(stdout);

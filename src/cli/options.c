@@ -5,20 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 64 };
-
-static size_t list_options(const cli_command *command, const cli_option **options) {
+size_t cli_list_options(const cli_command *command, const cli_option **options) {
     size_t count = 0;
     for (size_t list = 0; list < sizeof command->options / sizeof command->options[0]; list++)
         for (const cli_option *option = command->options[list]; option && option->name; option++)
-            if (count < MOST_OPTIONS) options[count++] = option;
+            if (count < CLI_MOST_OPTIONS) options[count++] = option;
     return count;
 }
 
 static int print_help(const cli_command *command) {
     printf("Usage: sinew %s %s\n\n%s\n\nOptions:\n", command->name, command->synopsis, command->summary);
-    const cli_option *options[MOST_OPTIONS];
-    for (size_t i = 0, count = list_options(command, options); i < count; i++) {
+    const cli_option *options[CLI_MOST_OPTIONS];
+    for (size_t i = 0, count = cli_list_options(command, options); i < count; i++) {
         int width = printf("  %s %s", options[i]->name, options[i]->value ? options[i]->value : "");
         printf("%*s%s\n", width < 30 ? 30 - width : 1, "", options[i]->help);
     }
@@ -32,9 +30,9 @@ const char *cli_nearest(const char *wrong, const char *const *names, size_t coun
 }
 
 static const cli_option *find_option(const cli_args *args, const char *word) {
-    const cli_option *options[MOST_OPTIONS];
-    const char *names[MOST_OPTIONS] = {0};
-    size_t count = list_options(args->command, options);
+    const cli_option *options[CLI_MOST_OPTIONS];
+    const char *names[CLI_MOST_OPTIONS] = {0};
+    size_t count = cli_list_options(args->command, options);
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     if (strcmp(name, "--output") == 0) snprintf(name, sizeof name, "-o");
