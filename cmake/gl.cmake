@@ -11,8 +11,7 @@ if(NOT SINEW_GL OR NOT GLES_FOUND)
     return()
 endif()
 
-add_library(sinew-gl)
-add_library(sinew::gl ALIAS sinew-gl)
+sinew_add_library(sinew-gl gl)
 sinew_add_folders(sinew-gl gl)
 target_link_libraries(sinew-gl PUBLIC sinew PkgConfig::GLES PRIVATE PkgConfig::STB)
 

@@ -3,10 +3,12 @@
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_SYSTEM_NAME MATCHES "^(WASI|Emscripten)$")
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 
 if(NOT MSVC)
-    add_compile_options(-Wall -Wextra -Wshadow -Wvla -fno-math-errno -fno-semantic-interposition
+    add_compile_options(-Wall -Wextra -Wshadow -Wvla -fno-math-errno $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>
         "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>" $<$<BOOL:${SINEW_WERROR}>:-Werror>)
 endif()
 if(SINEW_SANITIZE)
@@ -14,6 +16,21 @@ if(SINEW_SANITIZE)
     add_link_options(-fsanitize=${SINEW_SANITIZE})
     add_compile_definitions(SN_INSTRUMENTED)
 endif()
+
+# The compiler knows its target better than CMAKE_SYSTEM_PROCESSOR does.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+check_symbol_exists(SN_HAS_AVX2 base/simd.h SINEW_HAS_AVX2)
+unset(CMAKE_REQUIRED_INCLUDES)
+
+# Adds a static library, known outside as sinew::<export_name>, to sinew_libraries.
+macro(sinew_add_library target export_name)
+    add_library(${target} STATIC)
+    add_library(sinew::${export_name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${export_name})
+    list(APPEND sinew_libraries ${target})
+endmacro()
+set(sinew_libraries "")
 
 # Adds the C files in and below folders of src/. Each *.wide.c is compiled once per instruction set.
 function(sinew_add_folders target)
@@ -27,7 +44,7 @@ function(sinew_add_folders target)
         return()
     endif()
     set(paths 128)
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    if(SINEW_HAS_AVX2)
         list(APPEND paths AVX2)
     endif()
     foreach(path IN LISTS paths)
@@ -37,7 +54,8 @@ function(sinew_add_folders target)
         target_include_directories(${objects} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
         if(path STREQUAL AVX2)
             target_compile_options(${objects} PRIVATE
-                "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mfma;-mf16c;-mbmi;-mbmi2;-mpopcnt>")
+                "$<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2;-mfma;-mf16c;-mbmi;-mbmi2;-mpopcnt>"
+                $<$<BOOL:${MINGW}>:-fno-lto>) # wide_avx2.h defines assembler macros
         endif()
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
     endforeach()

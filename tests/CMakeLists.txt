@@ -1,11 +1,18 @@
 # Each *_test.c is a program. Those in runtime/ need only libsinew, so they also run on other targets.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+if(CMAKE_CROSSCOMPILING)
+    set(cmocka sinew-cmocka)
+    add_library(${cmocka} STATIC cross/cmocka/cmocka.c)
+    target_include_directories(${cmocka} PUBLIC cross/cmocka)
+else()
+    set(cmocka PkgConfig::CMOCKA)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+endif()
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(sinew-test-support STATIC ${support_sources})
 target_include_directories(sinew-test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(sinew-test-support PUBLIC sinew PkgConfig::CMOCKA)
+target_link_libraries(sinew-test-support PUBLIC sinew ${cmocka})
 
 # Other C files in the folder are shared by its tests.
 function(sinew_add_tests folder)
@@ -31,6 +38,7 @@ function(sinew_add_tests folder)
 endfunction()
 
 sinew_add_tests(runtime)
+add_subdirectory(cross)
 if(TARGET sinew-gl)
     sinew_add_tests(gl sinew-gl sinew-tools)
 endif()

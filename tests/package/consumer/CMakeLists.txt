@@ -1,0 +1,20 @@
+# A user's project. The test copies it, with the examples that it builds, out of the checkout.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES C)
+
+if(SINEW_URL)
+    include(FetchContent)
+    FetchContent_Declare(sinew GIT_REPOSITORY ${SINEW_URL} GIT_TAG main)
+    FetchContent_MakeAvailable(sinew)
+else()
+    find_package(sinew 0.1 REQUIRED COMPONENTS tools)
+    add_executable(play-shared play.c)
+    target_link_libraries(play-shared PRIVATE sinew::sinew-shared)
+    foreach(kind "" -shared)
+        add_executable(pack${kind} pack.c)
+        target_link_libraries(pack${kind} PRIVATE sinew::tools${kind})
+    endforeach()
+endif()
+
+add_executable(play play.c)
+target_link_libraries(play PRIVATE sinew::sinew)
