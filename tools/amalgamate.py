@@ -69,7 +69,11 @@ def kernel_copy(code: str, path: str) -> str:
     code = re.sub(rf"{COMMENT_OR_TEXT}|\w+", lambda word: f"on_{path.lower()}_" * (word[0] in names) + word[0], code,
                   flags=re.S)
     code = f"#define SN_WIDE_{path}\n{code}\n"
-    return code + "".join(f"#undef {macro}\n" for macro in sorted(set(re.findall(r"^#define (\w+)", code, re.M))))
+    replaced = sorted(set(re.findall(r"^#undef (\w+)", code, re.M)))
+    macros = sorted(set(re.findall(r"^#define (\w+)", code, re.M)))
+    return "".join([*(f'#pragma push_macro("{macro}")\n' for macro in replaced), code,
+                    *(f"#undef {macro}\n" for macro in macros),
+                    *(f'#pragma pop_macro("{macro}")\n' for macro in replaced)])
 
 
 def write(path: Path, code: str) -> None:
