@@ -117,6 +117,7 @@ bool sn_animator_restore(sn_animator *animator, const void *block, size_t size, 
     memcpy(animator->offsets, bytes + save_size(graph, false), save_inertia_bytes(graph, sn_fade_runs(header.inertia)));
     memcpy(animator->slots, animator->planned, save_parameter_bytes(graph));
     sn_plan_standing(animator);
+    memcpy(animator->header, bytes, state); /* planning may have moved it on */
     memcpy(animator->slots, bytes + state, save_parameter_bytes(graph));
     return true;
 }
