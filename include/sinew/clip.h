@@ -132,7 +132,8 @@ typedef void sn_event_fn(void *user, const sn_event *event);
 #define SN_MAX_EVENT_PASSES 4096
 void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn *report, void *user);
 
-/* The first clip of that name, or for "#2" the third. Otherwise NULL, and `error` suggests the nearest name. */
+/* The first clip of that name, for "#2" the third, or for "Walk" the only one named like "Armature|Walk".
+ * Otherwise NULL, and `error` suggests the nearest name. */
 const sn_clip *sn_clips_find(const sn_clip *const *clips, uint32_t count, const char *name, sn_error *error);
 
 #ifdef __cplusplus

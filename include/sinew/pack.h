@@ -47,6 +47,11 @@ uint32_t sn_pack_graph_count(const sn_pack *pack);
 const sn_graph *const *sn_pack_graphs(const sn_pack *pack);
 const sn_graph *sn_pack_find_graph(const sn_pack *pack, const char *name, sn_error *error);
 
+/* sn_timeline_create and sn_graph_create with the pack's skeleton, and its clips and timelines to name. The caller
+ * destroys the result, before the pack. */
+sn_timeline *sn_pack_create_timeline(const sn_pack *pack, const sn_timeline_desc *desc, sn_error *error);
+sn_graph *sn_pack_create_graph(const sn_pack *pack, const sn_graph_desc *desc, sn_error *error);
+
 #ifdef __cplusplus
 }
 #endif

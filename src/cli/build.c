@@ -25,6 +25,14 @@ static int build(const cli_args *args, const sn_scene *scene, sn_build_desc desc
     return status;
 }
 
+/* No command could open a pack under such a name, and it might replace a model. */
+static bool is_named_like_a_source(const char *path) {
+    static const char *const endings[] = {".gltf", ".glb", ".vrm", ".vrma", ".fbx", ".bvh", ".dae", ".x3d", ".json"};
+    for (size_t i = 0; i < sizeof endings / sizeof endings[0]; i++)
+        if (cli_has_ending(path, endings[i])) return true;
+    return false;
+}
+
 static int run(const cli_args *args) {
     if (!cli_has(args, "-o")) return cli_usage(args, "-o OUT.sinew is missing");
     sn_build_desc desc = {.exact = cli_has(args, "--exact")};
@@ -33,6 +41,8 @@ static int run(const cli_args *args) {
         return CLI_BAD_USAGE;
     sn_scene *scene;
     int status = cli_import(args, &scene);
+    if (status == CLI_DONE && is_named_like_a_source(cli_value(args, "-o")))
+        status = cli_usage(args, "the output is a pack, so name it .sinew; `sinew export` writes glTF");
     if (status == CLI_DONE) status = build(args, scene, desc);
     sn_scene_destroy(scene);
     return status;

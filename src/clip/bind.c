@@ -55,7 +55,7 @@ static bool bind_explain(const sn_clip *clip, const sn_skeleton *skeleton, const
         sn_error_set(error, SN_ERROR_NAME, "it moves nodes that have no name");
     else if (sn_skeleton_find_node(skeleton, tally->first_unmatched, error) != SN_NONE)
         sn_error_set(error, SN_ERROR_NAME, "'%.200s' has none of its morphs", tally->first_unmatched);
-    return SN_FAIL_AT(error, "clip '%.200s' matches nothing on the skeleton", clip->name);
+    return SN_FAIL_AT(error, "clip '%.200s' matches nothing on the skeleton, so it may need retargeting", clip->name);
 }
 
 /* Marks what the clip has in `channels`. The owner of such a morph gets SN_MORPHS, since it has to be paired too. */
@@ -207,8 +207,9 @@ static bool bind_by_relay(const sn_clip *clip, const sn_binding *binding, sn_are
 }
 
 sn_clip *sn_clip_bind(const sn_clip *clip, const sn_skeleton *skeleton, const sn_bind_desc *desc, sn_error *error) {
-    if (!clip || !skeleton || (desc && desc->mask && desc->mask->skeleton != skeleton)) {
-        sn_error_set(error, SN_ERROR_INVALID, "binding needs a clip and a skeleton, and any mask must be that one's");
+    if (!clip || !skeleton) return NULL;
+    if (desc && desc->mask && desc->mask->skeleton != skeleton) {
+        sn_error_set(error, SN_ERROR_INVALID, "the mask must be of the skeleton that the clip is bound to");
         return NULL;
     }
     sn_arena kept = {.allocator = *sn_skeleton_allocator(skeleton)};

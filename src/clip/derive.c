@@ -210,10 +210,7 @@ static bool derive_add_view(const sn_clip *source, const sn_clip_settings *setti
 sn_clip *sn_clip_derive(const sn_clip *clip, const sn_clip_settings *settings, sn_error *error) {
     static const sn_clip_settings unchanged = {0};
     if (!settings) settings = &unchanged;
-    if (!clip) {
-        sn_error_set(error, SN_ERROR_INVALID, "there is no clip to derive from");
-        return NULL;
-    }
+    if (!clip) return NULL;
     sn_arena arena = {.allocator = *sn_skeleton_allocator(clip->skeleton)};
     sn_clip_desc desc;
     sn_clip *derived = NULL;

@@ -126,10 +126,7 @@ static bool stream_open(sn_stream *stream, const sn_clip *clip, const sn_stream_
 
 sn_stream *sn_stream_create(const sn_clip *clip, const sn_stream_desc *desc, sn_error *error) {
     static const sn_stream_desc defaults = {0};
-    if (!clip) {
-        sn_error_set(error, SN_ERROR_INVALID, "a stream needs a clip");
-        return NULL;
-    }
+    if (!clip) return NULL;
     sn_stream *stream = sn_alloc(sn_skeleton_allocator(clip->skeleton), 1, sizeof *stream, error);
     if (!stream) return NULL;
     stream->played = clip;

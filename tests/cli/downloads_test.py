@@ -3,6 +3,7 @@ import unittest
 
 from harness import CliTest, position
 from models import Model
+from pictures import flag, needs
 from retarget_test import dwarf, take
 
 VRM_BONES = {"hips": "pelvis", "spine": "spine_01", "chest": "spine_02", "head": "head"}
@@ -75,6 +76,14 @@ class Takes(CliTest):
         recipe = self.write("r.json", {"model": "a.gltf", "clips": {"c": self.write("a.gltf", model.json()).name}})
         self.assertNear(position(self.samples(recipe, "--clip", "c", "--time", 1)[0], "Hips"), [2, 0, 0])
 
+    @needs("render")
+    def test_render_plays_the_first_clip_that_moves(self):
+        model = flag()
+        model["animations"].reverse()
+        for output, clip in (("a.png", []), ("b.png", ["--clip", "Slide"])):
+            self.sinew("render", self.write("a.gltf", model), "-o", output, "--size", 32, "--frames", 2, *clip)
+        self.assertEqual((self.folder / "a.png").read_bytes(), (self.folder / "b.png").read_bytes())
+
     def test_a_clip_is_known_without_its_armatures_name(self):
         model = Model().node("Hips").slide("Rig|Walk", "Hips").slide("Rig|Run", "Hips").slide("Dog|Run", "Hips")
         file = self.write("a.gltf", model.json())
@@ -82,6 +91,19 @@ class Takes(CliTest):
         self.refused("pose", file, "--clip", "Run", naming=["'Rig|Run' or 'Dog|Run'"])
         recipe = self.write("r.json", {"model": "a.gltf", "clips": {"Walk": {"to": 0.5}, "c": {"clip": "Walk"}}})
         self.assertEqual(self.info(recipe)["clips"][-1]["duration"], 0.5)
+
+    def test_another_recipes_timeline_serves_as_a_clip(self):
+        self.write("a.gltf", Model().node("Hips").slide("go", "Hips").json())
+        strips = [{"clip": "go"}, {"clip": "go", "pin": "Hips"}]
+        self.write("scene.json", {"model": "a.gltf", "timelines": {"cut": {"tracks": [{"strips": strips}]}}})
+        for model, clip in (("scene.json", {}), ("a.gltf", {"file": "scene.json"})):
+            recipe = self.write("r.json", {"model": model, "clips": {"c": {"clip": "cut", "from": 0.5, **clip}}})
+            self.assertNear(position(self.samples(recipe, "--clip", "c", "--time", 1)[0], "Hips"), [3, 0, 0])
+
+    def test_a_pack_does_not_take_a_models_name(self):
+        other = self.write("b.glb", "a model")
+        self.refused("build", self.write("a.gltf", dwarf()), "-o", other, status=2, naming=["sinew export"])
+        self.assertEqual(other.read_text(), "a model")
 
 
 if __name__ == "__main__":

@@ -122,6 +122,11 @@ class Meshes(RecipeTest):
             for clip, height in (("before", 1), ("after", 1), ("c", 4)):
                 self.assertNear(self.meshes(file, clip=clip)["beard"][0], [0, 0, height])
 
+    def test_one_attachment_needs_no_list_and_a_misspelt_file_gets_a_hint(self):
+        self.write("Kit.gltf", Model().node("hand").mesh("bow", "hand").json())
+        self.assertNear(self.meshes(self.recipe(attach={"file": "Kit.gltf"}), clip="walk")["bow"][0], [3, 0, 0])
+        self.refused("info", self.recipe(attach="kit.glft"), naming=["kit.glft", "did you mean 'Kit.gltf'"])
+
     def test_what_cannot_be_attached_is_named(self):
         self.write("kit.gltf", Model().node("hand").node("tail").mesh("cape", joints=["hand", "tail"])
                    .mesh("bell", "tail").mesh("sword").json())

@@ -69,6 +69,28 @@ static void a_pack_keeps_every_field(void **state) {
     sn_scene_destroy(scene);
 }
 
+static void what_a_host_makes_can_name_the_packs_timelines(void **state) {
+    (void)state;
+    sn_scene *scene = make_scene(NULL, NULL);
+    sn_pack *pack = sn_build_and_open(scene, NULL, NULL, NULL);
+    sn_timeline_track track = {.strips = &(sn_strip){"inner", .start = 1}, .strip_count = 1};
+    sn_timeline *timeline =
+        sn_pack_create_timeline(pack, &(sn_timeline_desc){.tracks = &track, .track_count = 1}, NULL);
+    assert_near(sn_clip_duration(sn_timeline_clip(timeline)),
+                1 + sn_clip_duration(sn_pack_find_clip(pack, "inner", NULL)), 1e-9);
+    sn_graph_desc desc = {.nodes = &(sn_graph_node){.clip = "inner"}, .node_count = 1};
+    sn_graph *graph = sn_pack_create_graph(pack, &desc, NULL);
+    assert_ptr_equal(sn_graph_skeleton(graph), sn_pack_skeleton(pack));
+    sn_error error;
+    assert_null(sn_clip_derive(
+        sn_clip_bind(sn_pack_find_clip(pack, "rose", &error), sn_pack_skeleton(pack), NULL, &error), NULL, &error));
+    assert_contains(error.message, "did you mean 'rise'");
+    sn_graph_destroy(graph);
+    sn_timeline_destroy(timeline);
+    sn_pack_close(pack);
+    sn_scene_destroy(scene);
+}
+
 static void building_refuses_what_could_not_be_opened(void **state) {
     (void)state;
     sn_scene *scene = make_scene(NULL, NULL);
@@ -145,6 +167,7 @@ static void any_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pack_keeps_every_field),
+        cmocka_unit_test(what_a_host_makes_can_name_the_packs_timelines),
         cmocka_unit_test(building_refuses_what_could_not_be_opened),
         cmocka_unit_test(a_damaged_pack_is_refused_or_plays),
         cmocka_unit_test(any_allocation_may_fail),

@@ -3,6 +3,7 @@
 
 #include "clip/clip.h"
 #include "sinew/assemble.h"
+#include "sinew/build.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -26,6 +27,25 @@ typedef struct clip_entries {
 
 static void read_entry(clip_entries *entries, clip_entry *entry);
 
+static bool has_timeline(const sn_scene *file, const char *name) {
+    for (uint32_t i = 0; file && i < file->timeline_count; i++)
+        if (strcmp(file->timelines[i].name, name) == 0) return true;
+    return false;
+}
+
+/* A file's timeline as keys on its nodes. */
+static const sn_clip_desc *clip_of_timeline(sn_field place, const sn_scene *file, const char *name) {
+    sn_error *error = place.recipe->error;
+    sn_scene *keys = sn_scene_create(sn_scene_allocator(place.recipe->scene), error);
+    if (keys) sn_scene_adopt(place.recipe->scene, keys);
+    sn_pack *pack = keys ? sn_build_and_open(file, &(sn_build_desc){.exact = true}, NULL, error) : NULL;
+    const sn_timeline *timeline = pack ? sn_pack_find_timeline(pack, name, error) : NULL;
+    const sn_clip_desc *clip = timeline ? sn_scene_bake_timeline(keys, timeline, error) : NULL;
+    sn_pack_close(pack);
+    sn_field_check(place, clip != NULL);
+    return clip;
+}
+
 /* Without a `clip`: the one of the entry's name, or the only one that moves anything. */
 static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, const sn_scene *file, const char *name) {
     sn_error *error = entry.recipe->error;
@@ -33,6 +53,7 @@ static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, const sn_
     if (named.json) name = sn_field_text(named);
     if (!name) return NULL;
     int32_t index = sn_scene_find_clip(file, name, error);
+    if (index == SN_NONE && has_timeline(file, name)) return clip_of_timeline(path, file, name);
     if (index == SN_NONE && (!named.json || !file->clip_count)) index = sn_scene_find_clip(file, NULL, error);
     if (index != SN_NONE) return &file->clips[index];
     sn_field_check(named.json ? named : path, SN_FAIL_AT(error, "%s", json_string_value(path.json)));
@@ -56,6 +77,7 @@ static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entr
         return sn_field_ok(place) ? &other->clip : NULL;
     }
     if (own) return own; /* known by the end of its name */
+    if (has_timeline(model, name)) return clip_of_timeline(place, model, name);
     sn_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; model && i < model->clip_count; i++) sn_nearest_offer(&nearest, model->clips[i].name);
     for (uint32_t i = 0; i < entries->count; i++)

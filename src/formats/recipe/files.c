@@ -3,7 +3,9 @@
 
 #include "sinew/assemble.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -47,10 +49,30 @@ static char *resolve_path(sn_field field) {
     return path;
 }
 
+/* Most often the name is in another case, since the recipe was written where that does not matter. */
+static bool fail_for_missing_file(char *path, int cause, sn_error *error) {
+    enum { MOST_EDITS = 2 };
+    char *slash = strrchr(path, '/');
+    if (slash) *slash = 0;
+    DIR *folder = cause == ENOENT ? opendir(slash ? path : ".") : NULL;
+    if (slash) *slash = '/';
+    char hint[320] = "";
+    size_t fewest = MOST_EDITS + 1;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        size_t edits;
+        if (!sn_nearest_name(slash ? slash + 1 : path, &(const char *){entry->d_name}, 1, &edits) || edits >= fewest)
+            continue;
+        fewest = edits;
+        snprintf(hint, sizeof hint, "; did you mean '%.255s'?", entry->d_name);
+    }
+    if (folder) closedir(folder);
+    return SN_FAIL(error, SN_ERROR_IO, "%s: %s%s", path, strerror(cause), hint);
+}
+
 static bool identify(char *path, file_identity *identity, sn_error *error) {
     struct stat file;
     struct stat folder = {0};
-    if (stat(path, &file) != 0) return SN_FAIL(error, SN_ERROR_IO, "%s: %s", path, strerror(errno));
+    if (stat(path, &file) != 0) return fail_for_missing_file(path, errno, error);
     char *slash = strrchr(path, '/');
     if (slash) *slash = 0;
     stat(slash ? path : ".", &folder);

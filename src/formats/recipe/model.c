@@ -101,6 +101,10 @@ static void attach_one(sn_field entry) {
 }
 
 void sn_recipe_attach(sn_field section) {
+    if (json_is_object(section.json) || json_is_string(section.json)) {
+        attach_one(section);
+        return;
+    }
     for (uint32_t i = 0; i < sn_field_count(section); i++) attach_one(sn_field_at(section, i));
 }
 
