@@ -71,6 +71,19 @@ class Takes(CliTest):
             recipe = self.write("r.json", {"model": "a.gltf", "clips": {"c": "b.gltf"}})
             self.assertNear(position(self.samples(recipe, "--clip", "c", "--time", 1)[0], own), [2, 0, 0])
 
+    def test_a_rig_with_other_axes_is_sent_to_retargeting(self):
+        def rig(**keys):
+            model = Model()
+            model.gltf["nodes"] = dwarf()["nodes"]
+            return model.node("Armature", children=[model.index("pelvis")], **keys).slide("go", "pelvis").json()
+
+        self.write("a.gltf", rig())
+        recipe = self.write("r.json", {"model": "a.gltf", "clips": {"c": "b.gltf"}})
+        self.write("b.gltf", rig(translation=[5, 0, 0]))
+        self.assertEqual(self.sinew("info", recipe).stderr, "")
+        self.write("b.gltf", rig(rotation=[0.7071, 0, 0, 0.7071]))
+        self.assertIn('add "retarget": "auto"', self.sinew("info", recipe).stderr)
+
     def test_a_still_take_is_passed_over(self):
         model = Model().mesh("Hips").slide("Take 001", "Hips", to=(0, 0, 0)).slide("mixamo.com", "Hips")
         recipe = self.write("r.json", {"model": "a.gltf", "clips": {"c": self.write("a.gltf", model.json()).name}})

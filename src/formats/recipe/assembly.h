@@ -26,4 +26,8 @@ extern const char *const sn_channel_words[];
 /* Lays a clip's `tracks` over the clip. */
 void sn_recipe_tracks(sn_field tracks, sn_clip_desc *clip);
 
+/* `source` is on the nodes of `from`, and `bound` is what binding it by name made of it. */
+void sn_recipe_warn_of_misfit(sn_field place, const sn_skeleton *from, const sn_clip_desc *source,
+                              const sn_clip_desc *bound);
+
 #endif

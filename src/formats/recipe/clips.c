@@ -130,8 +130,11 @@ static void bind(sn_field entry, sn_field place, const sn_skeleton *from, sn_cli
     if (!own || (from == own && !desc.channels && !nodes)) return;
     sn_mask *mask = nodes ? sn_mask_from_entries(own, nodes, count, recipe->error) : NULL;
     desc.mask = mask;
+    sn_clip_desc source = *clip;
     sn_field_check(place, (mask || !nodes) && sn_scene_bind_clip(recipe->scene, own, clip, from, &desc, recipe->error));
     sn_mask_destroy(mask);
+    if (!nodes && (!desc.channels || desc.channels & SN_ROTATIONS))
+        sn_recipe_warn_of_misfit(place, from, &source, clip);
     if (unmatched.count > NAMES_IN_A_WARNING)
         sn_field_warn(place, "the model lacks %s and %u more that the clip moves", unmatched.text,
                       unmatched.count - NAMES_IN_A_WARNING);
