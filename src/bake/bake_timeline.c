@@ -1,11 +1,11 @@
 /* Turns a timeline into linear keys: on its clips' own keys, on both sides of each cut, and wherever a line between
  * those would stray. */
 #include "bake/scene.h"
+#include "base/sort.h"
 #include "clip/bind.h"
 #include "play/timeline/timeline.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 #define POSITION_TOLERANCE 5e-5F /* metres */
 #define AXIS_TOLERANCE 2e-4F     /* of an axis's length; also for morph weights */
@@ -40,17 +40,8 @@ static void add_time(timeline_baking *bake, time_list *list, double time) {
     times[list->count++] = (float)time;
 }
 
-static int by_time(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static void sort_times(time_list *list) {
-    if (!list->count) return;
-    qsort(list->times, list->count, sizeof *list->times, by_time);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < list->count; i++)
-        if (list->times[i] > list->times[kept - 1]) list->times[kept++] = list->times[i];
-    list->count = kept;
+    list->count = (uint32_t)sn_sort_unique(list->times, list->count, sizeof *list->times, sn_order_floats);
 }
 
 static void add_knot(timeline_baking *bake, double time) {

@@ -1,11 +1,11 @@
 /* A linearly skinned vertex lies between the places that its joints would each take it to, so the joints' boxes
  * together contain it. Dual quaternions bulge past those by an amount that pairs of joints bound. */
 #include "base/algebra.h"
+#include "base/sort.h"
 #include "deform/deformer.h"
 #include "deform/palette.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct bounds_joint {
@@ -42,10 +42,6 @@ static inline sn_vec3 bounds_reach(const sn_mat4 *matrix, sn_vec3 half) {
                     vec3_scale(bounds_abs(mat4_column(matrix, 2)), half.z));
 }
 
-static int bounds_compare_pairs(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static void bounds_add_vertex(sn_bounds *bounds, const sn_geometry *geometry, size_t influences, size_t vertex) {
     sn_vec3 position = vec3_load(geometry->positions + 3 * vertex);
     if (influences == 0) bounds_include(&bounds->joints[0].box, position, position);
@@ -71,11 +67,7 @@ static void bounds_measure(sn_bounds *bounds, const sn_geometry *geometry, size_
             sn_vec3 offset = vec3_load(geometry->morphs[i].positions + 3 * k);
             bounds_include(&bounds->morphs[i], offset, offset);
         }
-    qsort(bounds->pairs, bounds->pair_count, sizeof(uint32_t), bounds_compare_pairs);
-    size_t kept = 0;
-    for (size_t i = 0; i < bounds->pair_count; i++)
-        if (kept == 0 || bounds->pairs[i] != bounds->pairs[kept - 1]) bounds->pairs[kept++] = bounds->pairs[i];
-    bounds->pair_count = kept;
+    bounds->pair_count = sn_sort_unique(bounds->pairs, bounds->pair_count, sizeof *bounds->pairs, sn_order_u32s);
 }
 
 sn_bounds *sn_bounds_create(const sn_deformer_desc *desc, sn_error *error) {

@@ -1,10 +1,10 @@
 /* Clips as linear and step keys, the only kinds that all players agree on: Blender drops cubic tangents. */
 #include "base/algebra.h"
+#include "base/sort.h"
 #include "formats/export/writer.h"
 
 #include <float.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -76,12 +76,6 @@ static void add_knot(clip_writer *c, double time) {
         c->knots[c->knot_count++] = dclamp(time, 0, c->duration);
 }
 
-static int by_time(const void *a, const void *b) {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The times between which the channel is smooth. A jump gets one on either side. */
 static void find_knots(clip_writer *c, const channel *ch) {
     c->knot_count = 0;
@@ -102,11 +96,7 @@ static void find_knots(clip_writer *c, const channel *ch) {
     if (!c->knot_count) add_knot(c, 0);
     if (!c->reached_end) add_knot(c, c->duration);
     c->reached_end = true;
-    for (size_t i = 1; i < c->knot_count; i++)
-        if (c->knots[i] < c->knots[i - 1]) {
-            qsort(c->knots, c->knot_count, sizeof *c->knots, by_time);
-            break;
-        }
+    c->knot_count = sn_sort_unique(c->knots, c->knot_count, sizeof *c->knots, sn_order_doubles);
 }
 
 static void add_key(clip_writer *c, const channel *ch, double time) {
@@ -200,8 +190,7 @@ static void write_channel(clip_writer *c, channel ch) {
     if (!sn_glb_reserve(writer, &c->probe, 2 * ch.width + 4, sizeof *c->probe)) return;
     c->key_count = 0;
     add_key(c, &ch, c->knots[0]);
-    for (size_t i = 1; i < c->knot_count; i++)
-        if (c->knots[i] > c->knots[i - 1]) add_keys_until(c, &ch, c->knots[i - 1], c->knots[i], 0);
+    for (size_t i = 1; i < c->knot_count; i++) add_keys_until(c, &ch, c->knots[i - 1], c->knots[i], 0);
     if (writer->failed) return;
 
     uint32_t width = sn_channel_width(ch.kind);

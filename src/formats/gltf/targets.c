@@ -1,7 +1,6 @@
 /* Morph targets. Sparse ones stay sparse, so that many small shapes on a large mesh cost only what they hold. */
+#include "base/sort.h"
 #include "formats/gltf/gltf.h"
-
-#include <stdlib.h>
 
 enum { KINDS = 3 }; /* of offset: position, normal and tangent */
 
@@ -25,24 +24,18 @@ static bool read_dense(target_reader *t, gltf_accessor *const *accessors, sn_mor
                                       target, t->gltf->error);
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static bool list_vertices(target_reader *t, gltf_accessor *const *accessors, size_t most, sn_morph_target *target) {
     uint32_t *vertices = sn_scene_alloc(t->gltf->scene, most, sizeof *vertices, t->gltf->error);
     if (!vertices) return false;
     uint32_t count = 0;
-    bool rising = true;
     for (size_t i = 0; i < KINDS; i++)
         for (uint32_t k = 0; accessors[i] && k < accessors[i]->sparse_count; k++) {
             uint32_t vertex = sn_gltf_sparse_index(accessors[i], k);
             if (t->slots[vertex] < count && vertices[t->slots[vertex]] == vertex) continue;
-            rising &= count == 0 || vertex > vertices[count - 1];
             t->slots[vertex] = count;
             vertices[count++] = vertex;
         }
-    if (!rising) qsort(vertices, count, sizeof *vertices, by_value);
+    sn_sort_unique(vertices, count, sizeof *vertices, sn_order_u32s);
     for (uint32_t i = 0; i < count; i++) t->slots[vertices[i]] = i;
     *target = (sn_morph_target){.count = count, .vertices = vertices};
     return true;

@@ -1,8 +1,8 @@
 #include "play/graph/compiler.h"
 
+#include "base/sort.h"
 #include "rig/rig.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool graph_declare(sn_graph_compiler *compiler, uint32_t index) {
@@ -60,11 +60,9 @@ static int graph_string_order(const void *a, const void *b) {
 }
 
 static void graph_take_strings(sn_graph *graph, const sn_scope *scope) {
-    const char **strings = graph->strings = scope->strings;
-    if (scope->string_count > 1) qsort(strings, scope->string_count, sizeof *strings, graph_string_order);
-    for (uint32_t i = 0; i < scope->string_count; i++)
-        if (i == 0 || strcmp(strings[i], strings[graph->string_count - 1]) != 0)
-            strings[graph->string_count++] = strings[i];
+    graph->strings = scope->strings;
+    graph->string_count = (uint32_t)sn_sort_unique((void *)graph->strings, scope->string_count, sizeof *graph->strings,
+                                                   graph_string_order);
 }
 
 static void graph_fold(sn_graph *graph, uint64_t value) {

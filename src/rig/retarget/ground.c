@@ -1,4 +1,5 @@
 /* Finds which way is up for a humanoid, where its floor is, and how its feet lie when they are flat on it. */
+#include "base/sort.h"
 #include "rig/retarget/figure.h"
 
 #include <stdlib.h>
@@ -43,12 +44,8 @@ static sn_vec3 ground_find_up(const sn_figure *figure) {
     return usual;
 }
 
-static int ground_compare(const void *a, const void *b) {
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static float ground_quantile(float *values, uint32_t count, float part) {
-    qsort(values, count, sizeof *values, ground_compare);
+    qsort(values, count, sizeof *values, sn_order_floats);
     return values[(uint32_t)(part * (float)count)];
 }
 
