@@ -3,6 +3,7 @@
 #include "bake/scene.h"
 #include "base/sort.h"
 #include "clip/bind.h"
+#include "clip/halving.h"
 #include "play/timeline/timeline.h"
 
 #include <float.h>
@@ -10,6 +11,7 @@
 #define POSITION_TOLERANCE 5e-5F /* metres */
 #define AXIS_TOLERANCE 2e-4F     /* of an axis's length; also for morph weights */
 #define SHORTEST_STEP 2e-4F      /* seconds */
+#define ONE_PROBE_STEP 0.02F     /* seconds, too few for a turn to hide in */
 enum { MOST_TIMES = 1 << 24, MOST_HALVINGS = 16 };
 
 typedef struct time_list {
@@ -133,32 +135,27 @@ static bool differs_at(timeline_baking *bake, double time) {
     return false;
 }
 
-static bool strays(timeline_baking *bake, float from, float to) {
-    static const float shares[] = {0.5F, 0.19F, 0.83F}; /* uneven, so that whole turns cannot hide between them */
+static bool strays(void *user, double from, double to) {
+    timeline_baking *bake = user;
+    if (bake->failed) return false;
     sn_pose **poses = bake->probe->poses;
     sn_clip_sample(bake->clip, from, poses[0]);
     sn_clip_sample(bake->clip, to, poses[1]);
-    for (size_t i = 0; i < (to - from > 0.02F ? SN_COUNT_OF(shares) : 1); i++) {
-        interpolate(poses[0], poses[1], shares[i], poses[2]);
-        if (differs_at(bake, from + (double)(to - from) * shares[i])) return true;
+    for (size_t i = 0; i < (to - from > ONE_PROBE_STEP ? SN_HALVING_PROBES : 1); i++) {
+        interpolate(poses[0], poses[1], sn_halving_probes[i], poses[2]);
+        if (differs_at(bake, from + (to - from) * sn_halving_probes[i])) return true;
     }
     return false;
 }
 
-static void add_keys_until(timeline_baking *bake, float from, float to, int halvings) {
-    float middle = from + (to - from) / 2;
-    bool may_halve =
-        !bake->failed && halvings < MOST_HALVINGS && to - from > SHORTEST_STEP && from < middle && middle < to;
-    if (may_halve && strays(bake, from, to)) {
-        add_keys_until(bake, from, middle, halvings + 1);
-        add_keys_until(bake, middle, to, halvings + 1);
-    } else {
-        add_time(bake, &bake->keys, to);
-    }
+static void add_key(void *user, double time) {
+    timeline_baking *bake = user;
+    add_time(bake, &bake->keys, time);
 }
 
 static void find_keys(timeline_baking *bake) {
-    add_time(bake, &bake->keys, 0);
+    const sn_halving halving = {strays, add_key, bake, MOST_HALVINGS, SHORTEST_STEP, 0};
+    add_key(bake, 0);
     for (uint32_t i = 1; i < bake->knots.count && !bake->failed; i++) {
         float last = bake->keys.times[bake->keys.count - 1];
         float knot = bake->knots.times[i];
@@ -167,8 +164,8 @@ static void find_keys(timeline_baking *bake) {
             sn_clip_sample(bake->clip, last, bake->probe->poses[2]);
             if (!differs_at(bake, knot)) continue;
         }
-        if (before > last && knot - before < SHORTEST_STEP) add_time(bake, &bake->keys, last = before);
-        add_keys_until(bake, last, knot, 0);
+        if (before > last && knot - before < SHORTEST_STEP) add_key(bake, last = before);
+        sn_halve(&halving, last, knot);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "base/algebra.h"
 #include "base/error.h"
 #include "clip/bind.h"
+#include "clip/halving.h"
 #include "rig/rig.h"
 
 #include <string.h>
@@ -119,53 +120,52 @@ typedef struct edit_turns {
     float tolerance; /* radians */
     float *times, *values;
     uint32_t count;
+    sn_quat last;
+    /* The key of angles that ends the stretch. Sampling would miss it if the next key has the same time. */
+    float end_time;
+    sn_quat end;
 } edit_turns;
 
-static void edit_add_turn(edit_turns *turns, float time, sn_quat rotation) {
+static sn_quat edit_turn_at(const edit_turns *turns, double seconds) {
+    if (seconds == turns->end_time) return turns->end;
+    float value[3];
+    sn_track_sample(turns->angles, seconds, value);
+    return quat_from_euler(vec3_load(value), turns->angles->order);
+}
+
+static void edit_add_turn(void *user, double time) {
+    edit_turns *turns = user;
+    sn_quat rotation = edit_turn_at(turns, time);
+    turns->last = turns->count ? quat_toward(rotation, turns->last) : rotation;
     if (turns->times) {
-        float *value = turns->values + 4 * (size_t)turns->count;
-        turns->times[turns->count] = time;
-        quat_store(turns->count ? quat_toward(rotation, quat_load(value - 4)) : rotation, value);
+        turns->times[turns->count] = (float)time;
+        quat_store(turns->last, turns->values + 4 * (size_t)turns->count);
     }
     turns->count++;
 }
 
-static sn_quat edit_turn_at(const sn_track *angles, double seconds) {
-    float value[3];
-    sn_track_sample(angles, seconds, value);
-    return quat_from_euler(vec3_load(value), angles->order);
-}
-
-/* Adds the keys that are needed between two others. */
-static void edit_halve(edit_turns *turns, float start, sn_quat from, float end, sn_quat to, int depth) {
-    float middle = start + (end - start) / 2;
-    if (!(start < middle && middle < end) || depth == EDIT_MOST_HALVINGS || turns->count > EDIT_MOST_KEYS) return;
-    /* No whole number of turns lines up with all of these. */
-    static const float probes[] = {0.5F, 0.2113249F, 0.7886751F};
-    for (size_t i = 0; i < SN_COUNT_OF(probes); i++) {
-        sn_quat wanted = edit_turn_at(turns->angles, start + ((double)end - start) * probes[i]);
-        if (quat_angle(wanted, quat_slerp(from, to, probes[i])) <= turns->tolerance) continue;
-        sn_quat between = edit_turn_at(turns->angles, middle);
-        edit_halve(turns, start, from, middle, between, depth + 1);
-        edit_add_turn(turns, middle, between);
-        edit_halve(turns, middle, between, end, to, depth + 1);
-        return;
+static bool edit_turn_strays(void *user, double from, double to) {
+    const edit_turns *turns = user;
+    sn_quat end = edit_turn_at(turns, to);
+    for (size_t i = 0; i < SN_HALVING_PROBES && turns->count <= EDIT_MOST_KEYS; i++) {
+        sn_quat wanted = edit_turn_at(turns, from + (to - from) * sn_halving_probes[i]);
+        if (quat_angle(wanted, quat_slerp(turns->last, end, sn_halving_probes[i])) > turns->tolerance) return true;
     }
+    return false;
 }
 
 static void edit_follow_angles(edit_turns *turns) {
     const sn_track *angles = turns->angles;
     size_t width = sn_track_key_width(angles);
-    sn_quat last = quat_identity();
+    sn_halving halving = {.strays = edit_turn_strays,
+                          .add_key = edit_add_turn,
+                          .user = turns,
+                          .most_halvings = angles->interpolation == SN_STEP ? 0 : EDIT_MOST_HALVINGS};
     turns->count = 0;
     for (uint32_t key = 0; key < angles->key_count; key++) {
-        sn_vec3 value = vec3_load(angles->values + key * width + (width - 3) / 2);
-        sn_quat rotation = quat_from_euler(value, angles->order);
-        float time = (float)sn_track_key_time(angles, key);
-        if (key && angles->interpolation != SN_STEP)
-            edit_halve(turns, (float)sn_track_key_time(angles, key - 1), last, time, rotation, 0);
-        edit_add_turn(turns, time, rotation);
-        last = rotation;
+        turns->end = quat_from_euler(vec3_load(angles->values + key * width + (width - 3) / 2), angles->order);
+        turns->end_time = (float)sn_track_key_time(angles, key);
+        sn_halve(&halving, (float)sn_track_key_time(angles, key ? key - 1 : 0), turns->end_time);
     }
 }
 

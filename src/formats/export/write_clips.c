@@ -1,6 +1,8 @@
 /* Clips as linear and step keys, the only kinds that all players agree on: Blender drops cubic tangents. */
 #include "base/algebra.h"
 #include "base/sort.h"
+#include "clip/clip.h"
+#include "clip/halving.h"
 #include "formats/export/writer.h"
 
 #include <float.h>
@@ -36,7 +38,8 @@ typedef struct clip_writer {
     size_t knot_count;
     float *times, *values;
     size_t key_count;
-    float *probe; /* two values */
+    float *probe;           /* two values */
+    const channel *channel; /* the one being written */
 } clip_writer;
 
 static sn_channel kind_of(const sn_track *track) {
@@ -99,7 +102,9 @@ static void find_knots(clip_writer *c, const channel *ch) {
     c->knot_count = sn_sort_unique(c->knots, c->knot_count, sizeof *c->knots, sn_order_doubles);
 }
 
-static void add_key(clip_writer *c, const channel *ch, double time) {
+static void add_key(void *user, double time) {
+    clip_writer *c = user;
+    const channel *ch = c->channel;
     /* Times must rise as floats. */
     if (c->key_count && (float)time <= c->times[c->key_count - 1]) c->key_count--;
     if (!sn_glb_reserve(c->writer, &c->times, c->key_count + 1, sizeof(float)) ||
@@ -113,15 +118,18 @@ static void add_key(clip_writer *c, const channel *ch, double time) {
 }
 
 /* Whether a straight line from the last key to the value at `to` would stray from the channel. */
-static bool strays(clip_writer *c, const channel *ch, double from, double to) {
-    static const float shares[] = {0.5F, 0.2113F, 0.7887F}; /* uneven, so that whole turns cannot hide between them */
+static bool strays(void *user, double from, double to) {
+    clip_writer *c = user;
+    const channel *ch = c->channel;
+    if (c->writer->failed) return false;
+    const float *shares = sn_halving_probes;
     const float *start = c->values + (c->key_count - 1) * ch->width;
     float *end = c->probe;
     float *between = c->probe + ch->width;
     evaluate(c, ch, to, end);
     bool turns = ch->kind == SN_CHANNEL_ROTATION;
     if (turns && fabsf(quat_dot(quat_load(start), quat_load(end))) < cosf(WIDEST_TURN / 2)) return true;
-    for (size_t s = 0; ch->curved && s < SN_COUNT_OF(shares); s++) {
+    for (size_t s = 0; ch->curved && s < SN_HALVING_PROBES; s++) {
         evaluate(c, ch, from + (to - from) * shares[s], between);
         if (turns &&
             quat_angle(quat_load(between), quat_slerp(quat_load(start), quat_load(end), shares[s])) > TOLERANCE)
@@ -132,18 +140,14 @@ static bool strays(clip_writer *c, const channel *ch, double from, double to) {
     return false;
 }
 
-static void add_keys_until(clip_writer *c, const channel *ch, double from, double to, int halvings) {
-    if (c->writer->failed) return;
-    double middle = (from + to) / 2;
-    bool may_halve = !ch->stepped && (ch->curved || ch->kind == SN_CHANNEL_ROTATION) && halvings < MOST_HALVINGS &&
-                     (halvings < FEWEST_HALVINGS || to - from > SHORTEST_STEP) && (float)middle > (float)from &&
-                     (float)middle < (float)to;
-    if (may_halve && strays(c, ch, from, to)) {
-        add_keys_until(c, ch, from, middle, halvings + 1);
-        add_keys_until(c, ch, middle, to, halvings + 1);
-    } else {
-        add_key(c, ch, to);
-    }
+static void find_keys(clip_writer *c, const channel *ch) {
+    bool may_stray = !ch->stepped && (ch->curved || ch->kind == SN_CHANNEL_ROTATION);
+    const sn_halving halving = {strays, add_key, c, may_stray ? MOST_HALVINGS : 0, SHORTEST_STEP, FEWEST_HALVINGS};
+    c->channel = ch;
+    c->key_count = 0;
+    add_key(c, c->knots[0]);
+    for (size_t i = 1; i < c->knot_count; i++) sn_halve(&halving, c->knots[i - 1], c->knots[i]);
+    c->channel = NULL;
 }
 
 static void survey(channel *ch) {
@@ -188,9 +192,7 @@ static void write_channel(clip_writer *c, channel ch) {
     survey(&ch);
     find_knots(c, &ch);
     if (!sn_glb_reserve(writer, &c->probe, 2 * ch.width + 4, sizeof *c->probe)) return;
-    c->key_count = 0;
-    add_key(c, &ch, c->knots[0]);
-    for (size_t i = 1; i < c->knot_count; i++) add_keys_until(c, &ch, c->knots[i - 1], c->knots[i], 0);
+    find_keys(c, &ch);
     if (writer->failed) return;
 
     uint32_t width = sn_channel_width(ch.kind);
@@ -260,11 +262,7 @@ void sn_glb_write_clip(glb_writer *writer, const sn_clip_desc *clip) {
         writer->slots = sn_glb_alloc(writer, 3 * model->node_count + model->morph_count, sizeof *writer->slots);
     if (writer->failed || !model->node_count) return;
     clip_writer c = {.writer = writer, .clip = clip, .animation = sn_glb_add_named(writer, "animations", clip->name)};
-    double last_key = 0;
-    for (uint32_t i = 0; i < clip->track_count; i++)
-        if (clip->tracks[i].key_count)
-            last_key = fmax(last_key, sn_track_key_time(&clip->tracks[i], clip->tracks[i].key_count - 1));
-    c.duration = fmin(clip->duration > 0 ? clip->duration : last_key, FLT_MAX);
+    c.duration = fmin(sn_clip_desc_duration(clip), FLT_MAX);
 
     if (clip->track_count) write_channels(&c, writer->slots);
     /* An animation needs a channel, and leaving it out would renumber the rest. */
