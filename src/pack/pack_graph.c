@@ -1,7 +1,6 @@
 /* A graph's records in a pack. Expressions are stored as text and compiled on opening, so no code is taken on trust. */
+#include "base/lookup.h"
 #include "pack/pack.h"
-
-#include <string.h>
 
 static void archive_graph_parameter(sn_archive *archive, sn_parameter *parameter) {
     sn_archive_name(archive, &parameter->name);
@@ -95,10 +94,6 @@ uint32_t sn_pack_graph_count(const sn_pack *pack) { return pack->graph_count; }
 const sn_graph *const *sn_pack_graphs(const sn_pack *pack) { return pack->graph_list; }
 
 const sn_graph *sn_pack_find_graph(const sn_pack *pack, const char *name, sn_error *error) {
-    sn_nearest nearest = {.wanted = name ? name : ""};
-    for (uint32_t i = 0; i < pack->graph_count; i++)
-        if (strcmp(pack->graphs[i].name, nearest.wanted) == 0) return pack->graph_list[i];
-    for (uint32_t i = 0; i < pack->graph_count; i++) sn_nearest_offer(&nearest, pack->graphs[i].name);
-    sn_nearest_fail(&nearest, "graph", error);
-    return NULL;
+    int32_t index = SN_LOOKUP(sn_graph_desc, pack->graphs, pack->graph_count, name, "graph", error);
+    return index == SN_NONE ? NULL : pack->graph_list[index];
 }

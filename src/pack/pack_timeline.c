@@ -2,6 +2,7 @@
 #include "pack/pack.h"
 
 #include "base/algebra.h"
+#include "base/lookup.h"
 
 /* Most of a strip's numbers are 0, so a bit for each says whether it follows. */
 static void archive_strip(sn_archive *archive, sn_strip *strip) {
@@ -76,9 +77,6 @@ const sn_timeline *sn_pack_timeline(const sn_pack *pack, uint32_t index) {
 
 const sn_timeline *sn_pack_find_timeline(const sn_pack *pack, const char *name, sn_error *error) {
     const sn_clip *found = sn_clips_find(pack->clip_list + pack->clip_count, pack->timeline_count, name, NULL);
-    if (found) return sn_clip_timeline(found);
-    sn_nearest nearest = {.wanted = name ? name : ""};
-    for (uint32_t i = 0; i < pack->timeline_count; i++) sn_nearest_offer(&nearest, pack->timelines[i].name);
-    sn_nearest_fail(&nearest, "timeline", error);
-    return NULL;
+    if (!found) SN_LOOKUP(sn_timeline_desc, pack->timelines, pack->timeline_count, name, "timeline", error);
+    return sn_clip_timeline(found);
 }

@@ -1,9 +1,9 @@
 #include "sinew/curve.h"
 
 #include "base/algebra.h"
-#include "base/error.h"
+#include "base/lookup.h"
 
-#include <string.h>
+static const char *const curve_names[SN_CURVE_LAST + 1] = {"linear", "smooth", "ease_in", "ease_out", "smoother"};
 
 double sn_curve_weight(sn_curve curve, double progress) {
     double x = dclamp(progress, 0, 1);
@@ -22,19 +22,12 @@ double sn_curve_weight(sn_curve curve, double progress) {
 }
 
 const char *sn_curve_name(sn_curve curve) {
-    static const char *const names[SN_CURVE_LAST + 1] = {"linear", "smooth", "ease_in", "ease_out", "smoother"};
-    return names[(unsigned)curve <= SN_CURVE_LAST ? curve : SN_CURVE_LINEAR];
+    return curve_names[(unsigned)curve <= SN_CURVE_LAST ? curve : SN_CURVE_LINEAR];
 }
 
 bool sn_curve_find(const char *name, sn_curve *curve, sn_error *error) {
-    sn_nearest nearest = {.wanted = name ? name : ""};
-    for (int i = 0; i <= SN_CURVE_LAST; i++) {
-        const char *known = sn_curve_name((sn_curve)i);
-        if (strcmp(known, nearest.wanted) == 0) {
-            *curve = (sn_curve)i;
-            return true;
-        }
-        sn_nearest_offer(&nearest, known);
-    }
-    return sn_nearest_fail(&nearest, "curve", error);
+    int32_t index =
+        sn_lookup((const void *)curve_names, SN_CURVE_LAST + 1, sizeof *curve_names, 0, name, "curve", error);
+    if (index != SN_NONE) *curve = (sn_curve)index;
+    return index != SN_NONE;
 }

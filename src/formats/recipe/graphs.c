@@ -1,5 +1,6 @@
 /* The "graphs" section. What the values mean is checked by compiling each graph, whose messages use a recipe's keys. */
 #include "bake/trial.h"
+#include "base/lookup.h"
 #include "formats/recipe/recipe.h"
 #include "play/graph/description.h"
 
@@ -95,15 +96,8 @@ static void mark_ends(sn_field field, sn_graph_input *states, uint32_t state_cou
     const char **names = sn_field_texts(field, &count);
     if (count > SN_MAX_GRAPH_INPUTS) sn_field_fail(field, "more than %d states", SN_MAX_GRAPH_INPUTS);
     for (uint32_t i = 0; i < count && sn_field_ok(field); i++) {
-        uint32_t at = 0;
-        while (at < state_count && strcmp(states[at].name, names[i]) != 0) at++;
-        if (at < state_count) {
-            states[at].end = true;
-            continue;
-        }
-        sn_nearest nearest = {.wanted = names[i]};
-        for (at = 0; at < state_count; at++) sn_nearest_offer(&nearest, states[at].name);
-        sn_field_check(sn_field_text_at(field, i), sn_nearest_fail(&nearest, "state", field.recipe->error));
+        int32_t state = SN_LOOKUP(sn_graph_input, states, state_count, names[i], "state", field.recipe->error);
+        if (sn_field_check(sn_field_text_at(field, i), state != SN_NONE)) states[state].end = true;
     }
 }
 
@@ -290,9 +284,8 @@ static void read_graph(sn_field entry, sn_graph_desc *graph) {
 /* A graph takes the place of one of its name that came with the model. */
 static sn_graph_desc *place_for(sn_recipe *recipe, const char *name, uint32_t inherited) {
     sn_scene *scene = recipe->scene;
-    for (uint32_t i = 0; i < inherited; i++)
-        if (strcmp(scene->graphs[i].name, name) == 0) return &scene->graphs[i];
-    return sn_scene_add_graph(scene, recipe->error);
+    int32_t index = SN_LOOKUP(sn_graph_desc, scene->graphs, inherited, name, "graph", NULL);
+    return index == SN_NONE ? sn_scene_add_graph(scene, recipe->error) : &scene->graphs[index];
 }
 
 void sn_recipe_graphs(sn_field section) {

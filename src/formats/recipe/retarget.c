@@ -1,17 +1,17 @@
 /* The `retarget` and `mirror` keys of a clip. */
 #include "formats/recipe/recipe.h"
 
+#include "base/lookup.h"
 #include "sinew/scene_retarget.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A node by name, or "#12" by index. */
 static int32_t node_of(sn_field place, const sn_skeleton *skeleton, const char *label, const char *which) {
     if (!label || !sn_field_ok(place)) return SN_NONE;
     sn_error *error = place.recipe->error;
-    if (label[0] == '#' && label[1] && !label[1 + strspn(label + 1, "0123456789")]) {
-        unsigned long index = strtoul(label + 1, NULL, 10);
+    unsigned long index;
+    if (sn_label_index(label, &index)) {
         if (index < sn_skeleton_node_count(skeleton)) return (int32_t)index;
         sn_field_fail(place, "the %s has only %u nodes", which, sn_skeleton_node_count(skeleton));
         return SN_NONE;

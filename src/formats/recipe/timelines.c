@@ -1,6 +1,7 @@
 /* The `timelines` section. */
 #include "formats/recipe/recipe.h"
 
+#include "base/lookup.h"
 #include "sinew/assemble.h"
 
 #include <math.h>
@@ -101,10 +102,12 @@ static void read_timeline(sn_field entry) {
 
     /* One that came along with the model gives way. */
     sn_scene *scene = entry.recipe->scene;
-    uint32_t index = 0;
-    while (index < scene->timeline_count && strcmp(scene->timelines[index].name, timeline.name) != 0) index++;
-    if (index < scene->timeline_count || sn_field_check(entry, sn_scene_add_timeline(scene, entry.recipe->error)))
-        scene->timelines[index] = timeline;
+    int32_t index =
+        SN_LOOKUP(sn_timeline_desc, scene->timelines, scene->timeline_count, timeline.name, "timeline", NULL);
+    sn_timeline_desc *place =
+        index == SN_NONE ? sn_scene_add_timeline(scene, entry.recipe->error) : &scene->timelines[index];
+    if (place) *place = timeline;
+    sn_field_check(entry, place != NULL);
 }
 
 void sn_recipe_timelines(sn_field section) {

@@ -1,3 +1,4 @@
+#include "base/lookup.h"
 #include "play/graph/compiler.h"
 
 #include <stdio.h>
@@ -6,12 +7,7 @@
 enum { MACHINE_LONGEST_NAME = 255 };
 
 static int32_t machine_find_state(const sn_graph_node *desc, const char *name, sn_error *error) {
-    for (uint32_t i = 0; i < desc->input_count; i++)
-        if (strcmp(desc->inputs[i].name, name) == 0) return (int32_t)i;
-    sn_nearest nearest = {.wanted = name};
-    for (uint32_t i = 0; i < desc->input_count; i++) sn_nearest_offer(&nearest, desc->inputs[i].name);
-    sn_nearest_fail(&nearest, "state", error);
-    return SN_NONE;
+    return SN_LOOKUP(sn_graph_input, desc->inputs, desc->input_count, name, "state", error);
 }
 
 static bool machine_list_state(sn_graph_compiler *compiler, uint32_t twig, const char *name, int32_t holder) {

@@ -1,5 +1,6 @@
 #include "play/graph/compiler.h"
 
+#include "base/lookup.h"
 #include "base/sort.h"
 #include "rig/rig.h"
 
@@ -150,14 +151,7 @@ const sn_state *sn_graph_states(const sn_graph *graph, uint32_t *count) {
 }
 
 int32_t sn_graph_find_parameter(const sn_graph *graph, const char *name, sn_error *error) {
-    if (!name) name = "";
-    for (uint32_t i = 0; i < graph->desc.parameter_count; i++)
-        if (strcmp(graph->parameters[i].name, name) == 0) return (int32_t)i;
-    if (!error) return SN_NONE;
-    sn_nearest nearest = {.wanted = name};
-    for (uint32_t i = 0; i < graph->desc.parameter_count; i++) sn_nearest_offer(&nearest, graph->parameters[i].name);
-    sn_nearest_fail(&nearest, "parameter", error);
-    return SN_NONE;
+    return SN_LOOKUP(sn_parameter, graph->parameters, graph->desc.parameter_count, name, "parameter", error);
 }
 
 int32_t sn_graph_find_state(const sn_graph *graph, const char *name, sn_error *error) {
