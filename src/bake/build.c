@@ -87,8 +87,8 @@ bool sn_build(const sn_scene *scene, const sn_build_desc *desc, sn_bytes *pack, 
     build.arena.allocator = *build.allocator;
     build.skeleton = sn_scene_skeleton(scene, error);
     bool built = build.skeleton && sn_model_check(&scene->model, build.allocator, error) &&
-                 make_clips(&build, desc, error) && sn_scene_check_timelines(scene, error) &&
-                 sn_scene_check_graphs(scene, error) && sn_pack_write(&build.contents, build.allocator, pack, error);
+                 make_clips(&build, desc, error) && sn_scene_check_playable(scene, error) &&
+                 sn_pack_write(&build.contents, build.allocator, pack, error);
     for (uint32_t i = 0; build.clips && i < scene->clip_count; i++) sn_clip_destroy(build.clips[i]);
     sn_free((void *)build.clips);
     sn_free(build.contents.clips);

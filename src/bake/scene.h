@@ -42,9 +42,6 @@ bool sn_morph_target_from_dense(sn_scene *scene, uint32_t vertex_count, const fl
 sn_clip_desc *sn_scene_bake_clip_at(sn_scene *scene, const sn_clip *clip, const float *times, uint32_t count,
                                     sn_error *error);
 
-/* Whether a pack could play the scene's timelines. */
-bool sn_scene_check_timelines(const sn_scene *scene, sn_error *error);
-
 /* Multiplies every length: rest positions, position tracks, vertices, morph offsets and inverse binds. */
 bool sn_scene_scale(sn_scene *scene, double factor, sn_error *error);
 

@@ -13,8 +13,10 @@ typedef struct sn_trial {
 bool sn_trial_start(const sn_scene *scene, bool with_keys, sn_trial *run, sn_error *error);
 void sn_trial_end(const sn_scene *scene, sn_trial *run);
 
-/* Whether a pack of the scene could play the graph, and all of the scene's own. */
+/* Whether a pack of the scene could play the graph. */
 bool sn_trial_graph(const sn_scene *scene, const sn_trial *run, const sn_graph_desc *desc, sn_error *error);
-bool sn_scene_check_graphs(const sn_scene *scene, sn_error *error);
+
+/* The same for all of its own timelines and graphs. */
+bool sn_scene_check_playable(const sn_scene *scene, sn_error *error);
 
 #endif
