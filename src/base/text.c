@@ -11,3 +11,9 @@ void sn_append(char *buffer, size_t size, size_t *length, const char *format, ..
     va_end(arguments);
     *length += strlen(buffer + *length);
 }
+
+uint64_t sn_text_hash(const void *text, size_t length) {
+    uint64_t hash = 0xcbf29ce484222325U;
+    for (size_t i = 0; i < length; i++) hash = (hash ^ ((const uint8_t *)text)[i]) * 0x100000001b3U;
+    return hash;
+}

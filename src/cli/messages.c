@@ -21,20 +21,23 @@ int cli_usage(const cli_args *args, const char *format, ...) {
     return CLI_BAD_USAGE;
 }
 
-static char last_failure[2 * sizeof(sn_error)];
+static char last_failure[4096 + sizeof(sn_error)]; /* a path and a message */
 
 const char *cli_last_failure(void) { return last_failure; }
 
-int cli_fail(const sn_error *error) {
-    snprintf(last_failure, sizeof last_failure, "%s", error->message);
-    fprintf(stderr, "sinew: %s\n", error->message);
+static int print_failure(void) {
+    fprintf(stderr, "sinew: %s\n", last_failure);
     return CLI_BAD_INPUT;
 }
 
+int cli_fail(const sn_error *error) {
+    snprintf(last_failure, sizeof last_failure, "%s", error->message);
+    return print_failure();
+}
+
 int cli_fail_in_file(const cli_args *args, const sn_error *error) {
-    snprintf(last_failure, sizeof last_failure, "%s: %s", args->file, error->message);
-    fprintf(stderr, "sinew: %s: %s\n", args->file, error->message);
-    return CLI_BAD_INPUT;
+    snprintf(last_failure, sizeof last_failure, "%.4096s: %s", args->file, error->message);
+    return print_failure();
 }
 
 int cli_out_of_memory(void) { return cli_fail(&(sn_error){SN_ERROR_MEMORY, "out of memory"}); }

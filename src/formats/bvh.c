@@ -168,8 +168,6 @@ static void skip_comments(bvh_reader *r) {
 }
 
 static bool read_hierarchy(bvh_reader *r) {
-    if (take(r, "\xFF\xFE") || take(r, "\xFE\xFF"))
-        return SN_FAIL(r->error, SN_ERROR_UNSUPPORTED, "the text is UTF-16; save it as UTF-8");
     take(r, "\xEF\xBB\xBF");
     skip_comments(r);
     if (!take(r, "HIERARCHY")) return fail_expecting(r, "HIERARCHY");
@@ -335,7 +333,7 @@ static bool read_motion(bvh_reader *r, const char *path) {
 bool sn_read_bvh(const sn_source *source, sn_scene *scene, sn_error *error) {
     bvh_reader r = {source->bytes, source->bytes, source->bytes + source->size, .scene = scene, .error = error};
     scene->unitless = true;
-    bool done = read_hierarchy(&r) && read_motion(&r, source->path);
+    bool done = sn_check_not_utf16(source, error) && read_hierarchy(&r) && read_motion(&r, source->path);
     for (uint32_t i = 0; i < r.joint_count; i++)
         for (int kind = 0; kind < CHANNEL_KINDS; kind++) sn_free(r.joints[i].keys[kind]);
     sn_free(r.joints);

@@ -65,6 +65,12 @@ bool sn_read_file(const char *path, sn_scene *scene, sn_bytes *bytes, sn_error *
     return done;
 }
 
+const char *sn_path_name(const char *path) {
+    for (const char *c = path; *c; c++)
+        if (*c == '/' || *c == '\\') path = c + 1;
+    return path;
+}
+
 static bool lies_below(const char *real_path, const char *folder) {
     char real_folder[PATH_MAX];
     if (!folder || !realpath(folder, real_folder)) return false;

@@ -55,12 +55,6 @@ bool sn_scene_add_image(sn_scene *scene, const char *name, const uint8_t *bytes,
     return *index != SN_NONE || SN_FAIL(error, SN_ERROR_MEMORY, "out of memory");
 }
 
-const char *sn_path_name(const char *path) {
-    for (const char *c = path; *c; c++)
-        if (*c == '/' || *c == '\\') path = c + 1;
-    return path;
-}
-
 /* The stated path is often one on the artist's machine, so the usual places beside the model are tried too. */
 bool sn_source_add_image(const sn_source *source, const char *relative, sn_scene *scene, int32_t *index,
                          sn_error *error) {

@@ -1,10 +1,10 @@
+#include "base/text.h"
 #include "formats/bvh.h"
 #include "formats/fbx/fbx.h"
 #include "formats/reader.h"
 #include "sinew/bend.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -47,8 +47,7 @@ bool sn_refuse_ending(const sn_source *source, sn_scene *scene, sn_error *error)
     (void)source, (void)scene;
     char known[SN_COUNT_OF(readers) * 12];
     size_t length = 0;
-    for (size_t i = 0; i < SN_COUNT_OF(readers); i++)
-        length += (size_t)snprintf(known + length, sizeof known - length, " %.10s", readers[i].ending);
+    for (size_t i = 0; i < SN_COUNT_OF(readers); i++) sn_append(known, sizeof known, &length, " %s", readers[i].ending);
     return SN_FAIL(error, SN_ERROR_UNSUPPORTED, "the name does not end as a known format's does:%s", known);
 }
 

@@ -1,7 +1,7 @@
 #include "bake/retarget/retarget.h"
+#include "base/text.h"
 
 #include <stdio.h>
-#include <string.h>
 
 const char *sn_node_label(const sn_skeleton *skeleton, int32_t node, char buffer[SN_NODE_LABEL_SIZE]) {
     const char *name = ik_has_node(skeleton, node) ? skeleton->nodes[node].name : "";
@@ -13,12 +13,12 @@ const char *sn_node_label(const sn_skeleton *skeleton, int32_t node, char buffer
 static void warn_of_doubts(sn_scene *scene, const char *which, const sn_skeleton *skeleton,
                            const sn_humanoid *humanoid) {
     char list[800] = "";
+    size_t length = 0;
     for (int role = 0; role < SN_ROLE_COUNT; role++) {
         char label[SN_NODE_LABEL_SIZE];
-        size_t length = strlen(list);
         if (humanoid->unsure[role])
-            snprintf(list + length, sizeof list - length, "%s%s is '%.60s'", length ? ", " : "", sn_role_name(role),
-                     sn_node_label(skeleton, humanoid->nodes[role], label));
+            sn_append(list, sizeof list, &length, "%s%s is '%.60s'", length ? ", " : "", sn_role_name(role),
+                      sn_node_label(skeleton, humanoid->nodes[role], label));
     }
     if (*list) sn_scene_warn(scene, "retargeting is unsure of joints of %s, and guesses that %s", which, list);
 }

@@ -195,8 +195,8 @@ static bool split(splitter *s, const char *text) {
         if (!take_tag(s, &tag)) return false;
         if (tag.closes && s->depth == 0) return true;
     }
-    size_t line = 1;
-    for (; *text; text++) line += *text == '\n';
+    const uint8_t *end = (const uint8_t *)text + strlen(text);
+    size_t line = sn_text_line((const uint8_t *)text, end, end);
     return SN_FAIL(s->error, SN_ERROR_INVALID,
                    "line %zu: the file ends before </COLLADA>; it is truncated or not Collada", line);
 }

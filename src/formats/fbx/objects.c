@@ -1,5 +1,7 @@
 #include "formats/fbx/objects.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -60,10 +62,7 @@ const char *sn_fbx_name(fbx_document *document, fbx_text name) {
 }
 
 static uint64_t id_of(fbx_value value) {
-    if (value.kind != FBX_TEXT) return value.id;
-    uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
-    for (size_t i = 0; i < value.text.size; i++) hash = (hash ^ value.text.at[i]) * 0x100000001b3;
-    return hash;
+    return value.kind == FBX_TEXT ? sn_text_hash(value.text.at, value.text.size) : value.id;
 }
 
 static int compare_ids(const void *left, const void *right) {

@@ -1,6 +1,7 @@
 /* The "graphs" section. What the values mean is checked by compiling each graph, whose messages use a recipe's keys. */
 #include "bake/trial.h"
 #include "base/lookup.h"
+#include "base/text.h"
 #include "formats/recipe/recipe.h"
 #include "play/graph/description.h"
 
@@ -44,8 +45,7 @@ static const char *read_expressions(sn_field field) {
     size_t length = 0;
     for (uint32_t i = 0; i < sn_field_count(field) && length <= SN_MAX_EXPRESSION_LENGTH; i++) {
         const char *part = read_expression(sn_field_at(field, i));
-        snprintf(text + length, sizeof text - length, "%s%s", i ? ", " : "", part ? part : "null");
-        length += strlen(text + length);
+        sn_append(text, sizeof text, &length, "%s%s", i ? ", " : "", part ? part : "null");
     }
     return sn_field_ok(field) ? keep_text(field, text) : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/algebra.h"
 #include "base/simd.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -97,10 +98,8 @@ double sn_code_run(const sn_instruction *code, double *slots, sn_fault *fault) {
     return in->op == SN_OP_ANSWER ? in->high : code_calculate(code, in, slots, fault);
 }
 
-/* FNV-1a. */
 double sn_string_value(const char *text, size_t length) {
-    uint64_t hash = 0xcbf29ce484222325U;
-    for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)text[i]) * 0x100000001b3U;
+    uint64_t hash = sn_text_hash(text, length);
     return (double)(int64_t)((hash ^ hash << 32) >> 11);
 }
 
