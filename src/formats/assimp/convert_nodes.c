@@ -48,9 +48,8 @@ static bool add_nodes(assimp_converter *c, const struct aiNode *from, const stru
         index = (int32_t)c->scene->model.node_count;
         sn_node *node = sn_scene_add_node(c->scene, c->error);
         if (!node) return false;
-        sn_dmat4 wide = mat4_widen(&matrix);
         node->parent = parent;
-        node->rest = dtransform_narrow(dtransform_from_mat4(&wide));
+        node->rest = sn_transform_from_mat4(&matrix);
         node->name = artists_name(c, from, labelled);
         if (!node->name) return false;
     }

@@ -5,10 +5,7 @@
 static bool read_rest(gltf_reader *gltf, const gltf_value *item, sn_transform *rest) {
     sn_mat4 matrix = mat4_identity();
     if (!sn_gltf_numbers(gltf, item, "matrix", matrix.m, 16)) return false;
-    if (sn_gltf_field(item, "matrix")) {
-        sn_dmat4 wide = mat4_widen(&matrix);
-        *rest = dtransform_narrow(dtransform_from_mat4(&wide));
-    }
+    if (sn_gltf_field(item, "matrix")) *rest = sn_transform_from_mat4(&matrix);
     float position[3];
     float rotation[4];
     float scale[3];
