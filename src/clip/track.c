@@ -121,14 +121,23 @@ SN_INLINE void track_write(const sn_track *track, track_place at, sn_pose *pose)
     }
 }
 
+_Static_assert(SN_ARCS_AT_ONCE >= 64, "each bit may stand for an arc");
+static uint64_t track_node_bit(const sn_track *track) { return (uint64_t)1 << (uint32_t)track->target % 64; }
+
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose) {
     const sn_track *located = NULL;
     track_place at = {0, 0};
     sn_arcs arcs;
     arcs.count = 0;
+    uint64_t gathered = 0; /* a bit for each waiting arc, so they never pass SN_ARCS_AT_ONCE */
     for (uint32_t i = 0; i < count; i++) {
         const sn_track *track = &tracks[i];
         if (track->key_count == 0) continue;
+        /* Of two tracks of one rotation the later wins, so the earlier must not be left waiting. */
+        if (gathered & track_node_bit(track) && sn_channel_bit(track->channel) == SN_ROTATIONS) {
+            SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
+            gathered = 0;
+        }
         if (track->key_count == 1) {
             track_write(track, (track_place){0, 0}, pose);
             continue;
@@ -142,12 +151,12 @@ void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn
             track_write(track, at, pose);
             continue;
         }
+        gathered |= track_node_bit(track);
         arcs.keys[arcs.count] = track->values + (size_t)at.key * 4;
         arcs.fractions[arcs.count] = at.fraction;
         arcs.nodes[arcs.count++] = (uint32_t)track->target;
-        if (arcs.count == SN_ARCS_AT_ONCE) SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
     }
-    if (arcs.count) SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
+    if (gathered) SN_WIDE_PICK(pose->simd, sn_arcs_kernel)(&arcs, pose);
 }
 
 static bool track_validate_times(const sn_track *track, sn_error *error) {

@@ -150,6 +150,24 @@ static void bad_tracks_are_refused(void **state) {
     sn_skeleton_destroy(skeleton);
 }
 
+static void the_later_of_two_rotation_tracks_wins_at_all_times(void **state) {
+    (void)state;
+    uint64_t seed = 9;
+    sn_skeleton *skeleton = random_skeleton(&seed, 1, 0, SN_SIMD_BEST);
+    const sn_track tracks[] = {
+        {0, SN_CHANNEL_ROTATION, .key_count = 2, .rate = 1, .values = (const float[]){0, 0, 0, 1, 0.6F, 0, 0, 0.8F}},
+        {0, SN_CHANNEL_EULER, .key_count = 1, .rate = 1, .values = (const float[]){0, 1, 0}}};
+    sn_clip *clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = tracks, .track_count = 2}, NULL);
+    sn_pose *pose = sn_pose_create(skeleton, NULL);
+    for (int i = 0; i <= 4; i++) {
+        sn_clip_sample(clip, i / 4.0, pose);
+        assert_same_rotation(sn_pose_rotation(pose, 0), quat_from_axis_angle(VEC3(0, 1, 0), 1), 1e-6);
+    }
+    sn_pose_destroy(pose);
+    sn_clip_destroy(clip);
+    sn_skeleton_destroy(skeleton);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_hold_outside_the_keys),
@@ -158,6 +176,7 @@ int main(void) {
         cmocka_unit_test(rotations_turn_evenly_by_the_short_way),
         cmocka_unit_test(whole_clips_of_rotations_match_the_reference),
         cmocka_unit_test(a_clip_writes_only_its_tracks),
+        cmocka_unit_test(the_later_of_two_rotation_tracks_wins_at_all_times),
         cmocka_unit_test(bad_tracks_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
