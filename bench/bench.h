@@ -57,6 +57,16 @@ void *bench_alloc(size_t count, size_t size);
 /* Has `release(object)` called when the stage ends, last first, and gives `object`. */
 void *bench_defer(void (*release)(void *), void *object);
 
+/* bench_keep_pack(sn_pack_open(..., &error), &error) and its like: they end the program with the error if they are
+ * given NULL, and otherwise have the object destroyed when the stage ends. */
+#define BENCH_KEPT_KINDS(X)                                                                                            \
+    X(animator, destroy)                                                                                               \
+    X(batch, destroy) X(bounds, destroy) X(character, destroy) X(clip, destroy) X(crowd, destroy) X(deformer, destroy) \
+        X(graph, destroy) X(mask, destroy) X(mirror, destroy) X(pack, close) X(pose, destroy) X(retarget, destroy)     \
+            X(skeleton, destroy) X(timeline, destroy)
+#define BENCH_DECLARE_KEEP(kind, verb) sn_##kind *bench_keep_##kind(sn_##kind *object, const sn_error *error);
+BENCH_KEPT_KINDS(BENCH_DECLARE_KEEP)
+
 /* For freeing sooner: all that was allocated or deferred since a mark. */
 size_t bench_mark(void);
 void bench_release(size_t mark);

@@ -29,6 +29,14 @@ void *bench_defer(void (*release)(void *), void *object) {
     return object;
 }
 
+#define DEFINE_KEEP(kind, verb)                                                                                        \
+    static void release_##kind(void *object) { sn_##kind##_##verb(object); }                                           \
+    sn_##kind *bench_keep_##kind(sn_##kind *object, const sn_error *error) {                                           \
+        bench_require(object, error);                                                                                  \
+        return bench_defer(release_##kind, object);                                                                    \
+    }
+BENCH_KEPT_KINDS(DEFINE_KEEP)
+
 void *bench_alloc(size_t count, size_t size) {
     size_t bytes = (count * size / 64 + 1) * 64;
     void *memory = aligned_alloc(64, bytes);

@@ -63,8 +63,6 @@ static void run_crowd(void *user, size_t count) {
     while (count--) sn_crowd_update(state->crowd, BENCH_FRAME_SECONDS, state->palettes);
 }
 
-static void destroy_crowd(void *crowd) { sn_crowd_destroy(crowd); }
-
 /* Every member is in the middle of a fade that outlasts the benchmark, so that it samples two clips and blends them. */
 static bench_runner start_crowd(const bench_entry *entry, sn_crowd_desc desc) {
     const double fade = 1e7;
@@ -74,8 +72,7 @@ static bench_runner start_crowd(const bench_entry *entry, sn_crowd_desc desc) {
     desc.rows_3x4 = true;
     sn_error error;
     crowd_state *state = bench_alloc(1, sizeof *state);
-    state->crowd = bench_defer(destroy_crowd, sn_crowd_create(&desc, &error));
-    bench_require(state->crowd, &error);
+    state->crowd = bench_keep_crowd(sn_crowd_create(&desc, &error), &error);
     state->palettes = bench_alloc(desc.member_count, sn_crowd_palette_floats(state->crowd) * sizeof(float));
     const bench_playing *playing = bench_play(entry, 2 * (size_t)desc.member_count, BENCH_CROWD_CLIPS);
     for (uint32_t i = 0; i < desc.member_count; i++) {
@@ -121,13 +118,10 @@ static void parallel_for(void *user, uint32_t count, void (*job)(void *context, 
     for (uint32_t i = 1; i < count; i++) pthread_join(jobs[i].thread, NULL);
 }
 
-static void destroy_mask(void *mask) { sn_mask_destroy(mask); }
-
 /* The half of the joints that is nearest the root. */
 static const sn_mask *inner_joints(const bench_entry *entry) {
     const sn_skeleton *skeleton = ((const plugin_rig *)entry->rig)->skeleton;
-    sn_mask *mask = bench_defer(destroy_mask, sn_mask_create(skeleton, NULL));
-    bench_require(mask, NULL);
+    sn_mask *mask = bench_keep_mask(sn_mask_create(skeleton, NULL), NULL);
     for (uint32_t i = 0; i < sn_skeleton_node_count(skeleton) / 2; i++)
         sn_mask_set_node(mask, sn_skeleton_order(skeleton)[i], 1);
     return mask;

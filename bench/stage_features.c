@@ -11,10 +11,6 @@ static void *required(void *object) {
     return object;
 }
 
-static void destroy_character(void *character) { sn_character_destroy(character); }
-static void destroy_deformer(void *deformer) { sn_deformer_destroy(deformer); }
-static void destroy_bounds(void *bounds) { sn_bounds_destroy(bounds); }
-static void close_pack(void *pack) { sn_pack_close(pack); }
 static void free_bytes(void *bytes) { sn_bytes_free(bytes); }
 
 typedef struct playing {
@@ -30,7 +26,7 @@ static playing *start_playing(const sn_pack *pack) {
     playing *state = bench_alloc(1, sizeof *state);
     *state = (playing){.pack = pack,
                        .clip = sn_pack_clips(pack)[0],
-                       .character = bench_defer(destroy_character, required(sn_character_create(pack, &error))),
+                       .character = bench_keep_character(sn_character_create(pack, &error), &error),
                        .matrices = bench_alloc(model->node_count, sizeof(sn_mat4)),
                        .palette = bench_alloc(SN_MAX_NODES, sizeof(sn_mat4))};
     sn_player_play(sn_character_player(state->character), state->clip, 0);
@@ -128,8 +124,8 @@ static void report_skinning(const bench *b, const playing *played, const sn_part
         .desc = sn_character_deformer_desc(played->character, part), .skin = *part->skin, .palette = part->palette};
     state.skin.skinning = skinning;
     if (state.desc.skin) state.desc.skin = &state.skin;
-    state.deformer = bench_defer(destroy_deformer, required(sn_deformer_create(&state.desc, &error)));
-    state.bounds = bench_defer(destroy_bounds, required(sn_bounds_create(&state.desc, &error)));
+    state.deformer = bench_keep_deformer(sn_deformer_create(&state.desc, &error), &error);
+    state.bounds = bench_keep_bounds(sn_bounds_create(&state.desc, &error), &error);
     state.out.positions = bench_alloc(geometry->vertex_count, 3 * sizeof(float));
     state.out.normals = bench_alloc(geometry->vertex_count, 3 * sizeof(float));
     double unmorphed = bench_time(b, run_deform, &state);
@@ -166,7 +162,7 @@ static void report_largest_mesh(const bench *b, const playing *played) {
 static void report_subject(const bench *b, const bench_subject *subject) {
     sn_bytes *bytes = bench_defer(free_bytes, bench_alloc(1, sizeof *bytes));
     bench_require(sn_build(subject->scene, NULL, bytes, &error), &error);
-    const sn_pack *pack = bench_defer(close_pack, required(sn_pack_open(bytes->data, bytes->size, NULL, &error)));
+    const sn_pack *pack = bench_keep_pack(sn_pack_open(bytes->data, bytes->size, NULL, &error), &error);
     playing *packed = start_playing(pack);
     playing *exact = start_playing(subject->pack);
     bench_runner runners[] = {{.run = run_sample, .state = exact},

@@ -31,11 +31,6 @@ typedef struct locomotion {
     size_t next;
 } locomotion;
 
-static void close_pack(void *pack) { sn_pack_close(pack); }
-static void destroy_graph(void *graph) { sn_graph_destroy(graph); }
-static void destroy_animator(void *animator) { sn_animator_destroy(animator); }
-static void destroy_mask(void *mask) { sn_mask_destroy(mask); }
-
 static void run_by_hand(void *user, size_t count) {
     locomotion *state = user;
     sn_pose *const *poses = state->poses;
@@ -121,7 +116,7 @@ static void start_graph(locomotion *state, const sn_mask_entry *upper, const cha
     sn_graph *graph = sn_graph_create(sn_clip_skeleton(state->clips[0]), sn_graph_builder_finish(builder, root, &error),
                                       NULL, 0, &error);
     sn_graph_builder_destroy(builder);
-    state->animator = bench_defer(destroy_animator, sn_animator_create(bench_defer(destroy_graph, graph), &error));
+    state->animator = bench_keep_animator(sn_animator_create(bench_keep_graph(graph, &error), &error), &error);
     state->body = (body){.health = 1, .grounded = true};
     sn_animator *animator = state->animator;
     bench_require(animator && sn_animator_bind(animator, "x", (sn_host_value){.f32 = &state->body.x}, &error) &&
@@ -179,16 +174,16 @@ static bool choose_clips(const sn_pack *pack, const sn_scene *scene, const sn_cl
 
 static void measure(const bench *b, const bench_subject *subject) {
     sn_error error;
-    sn_pack *pack = bench_defer(close_pack, sn_build_and_open(subject->scene, NULL, NULL, &error));
-    bench_require(pack, &error);
+    sn_pack *pack = bench_keep_pack(sn_build_and_open(subject->scene, NULL, NULL, &error), &error);
     locomotion sides[3] = {0};
     if (!choose_clips(pack, subject->scene, sides[0].clips)) return;
     const sn_skeleton *skeleton = sn_pack_skeleton(pack);
     const sn_node *nodes = sn_skeleton_nodes(skeleton);
     sn_mask_entry upper = {nodes[subject->joint_nodes[subject->joint_count / 4]].name, 1};
     sides[0].frames = plan_frames(sides[0].clips);
-    sides[0].mask = bench_defer(destroy_mask, sn_mask_from_entries(skeleton, &upper, 1, NULL));
+    sides[0].mask = sn_mask_from_entries(skeleton, &upper, 1, NULL);
     if (!sides[0].mask) return; /* its nodes have no names */
+    bench_keep_mask((sn_mask *)sides[0].mask, NULL);
     sides[2] = sides[1] = sides[0];
     for (int side = 0; side < 3; side++)
         for (int i = 0; i < BLENDED; i++)

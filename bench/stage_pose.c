@@ -57,8 +57,6 @@ static void run_batch(void *user, size_t count) {
     }
 }
 
-static void destroy_batch(void *batch) { sn_batch_destroy(batch); }
-
 static double prepare_batch(const bench_entry *entry, bench_runner *runner) {
     if (!entry->api->palette) return 0;
     batching *state = bench_alloc(1, sizeof *state);
@@ -68,9 +66,8 @@ static double prepare_batch(const bench_entry *entry, bench_runner *runner) {
     if (bench_is_sinew(entry)) {
         const plugin_rig *rig = entry->rig;
         sn_error error;
-        state->batch = bench_defer(destroy_batch,
-                                   sn_batch_create(&(sn_batch_desc){rig->skeleton, &rig->skin, true, NULL}, &error));
-        bench_require(state->batch, &error);
+        state->batch =
+            bench_keep_batch(sn_batch_create(&(sn_batch_desc){rig->skeleton, &rig->skin, true, NULL}, &error), &error);
     }
     *runner = (bench_runner){.run = run_batch, .state = state};
     return BATCHED;

@@ -11,11 +11,6 @@ typedef struct retargeting {
     double time;
 } retargeting;
 
-static void close_pack(void *pack) { sn_pack_close(pack); }
-static void destroy_skeleton(void *skeleton) { sn_skeleton_destroy(skeleton); }
-static void destroy_retarget(void *retarget) { sn_retarget_destroy(retarget); }
-static void destroy_mirror(void *mirror) { sn_mirror_destroy(mirror); }
-
 static void run_sample(void *user, size_t count) {
     retargeting *state = user;
     double duration = sn_clip_duration(state->clip);
@@ -52,17 +47,18 @@ static const sn_skeleton *reshaped(const bench_subject *subject) {
         *shin = (sn_vec3){0.8F * shin->x, 0.8F * shin->y, 0.8F * shin->z};
     }
     sn_error error;
-    sn_skeleton *skeleton = sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = model->node_count}, &error);
-    bench_require(skeleton, &error);
-    return bench_defer(destroy_skeleton, skeleton);
+    sn_skeleton *skeleton =
+        sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = model->node_count}, &error);
+    return bench_keep_skeleton(skeleton, &error);
 }
 
-static sn_pose *rest_pose(const sn_skeleton *skeleton) { return sn_pose_init(bench_alloc(1, sn_pose_size(skeleton)), skeleton); }
+static sn_pose *rest_pose(const sn_skeleton *skeleton) {
+    return sn_pose_init(bench_alloc(1, sn_pose_size(skeleton)), skeleton);
+}
 
 static retargeting start_source(const bench_subject *subject) {
     sn_error error;
-    sn_pack *pack = bench_defer(close_pack, sn_build_and_open(subject->scene, NULL, NULL, &error));
-    bench_require(pack, &error);
+    sn_pack *pack = bench_keep_pack(sn_build_and_open(subject->scene, NULL, NULL, &error), &error);
     const sn_skeleton *skeleton = sn_pack_skeleton(pack);
     retargeting state = {.clip = sn_pack_clips(pack)[0], .sampled = rest_pose(skeleton)};
     for (uint32_t i = 1; i < sn_pack_clip_count(pack); i++)
@@ -71,18 +67,19 @@ static retargeting start_source(const bench_subject *subject) {
         state.sources[i] = rest_pose(skeleton);
         sn_clip_sample(state.clip, sn_clip_duration(state.clip) * i / POSES, state.sources[i]);
     }
-    state.mirror = bench_defer(destroy_mirror, sn_mirror_create(skeleton, NULL, 0, &error));
-    bench_require(state.mirror, &error);
+    state.mirror = bench_keep_mirror(sn_mirror_create(skeleton, NULL, 0, &error), &error);
     return state;
 }
 
-static void time_pair(const bench *b, const retargeting *source, const char *from, const sn_skeleton *target, const char *to) {
+static void time_pair(const bench *b, const retargeting *source, const char *from, const sn_skeleton *target,
+                      const char *to) {
     retargeting states[2] = {*source, *source};
     for (int i = 0; i < 2; i++) {
         sn_error error;
-        sn_retarget_desc desc = {.samples = (const sn_pose *const *)source->sources, .sample_count = POSES, .free_feet = i};
-        states[i].retarget = bench_defer(destroy_retarget, sn_retarget_create(sn_clip_skeleton(source->clip), target, &desc, &error));
-        bench_require(states[i].retarget, &error);
+        sn_retarget_desc desc = {
+            .samples = (const sn_pose *const *)source->sources, .sample_count = POSES, .free_feet = i};
+        states[i].retarget =
+            bench_keep_retarget(sn_retarget_create(sn_clip_skeleton(source->clip), target, &desc, &error), &error);
         states[i].target = rest_pose(target);
     }
     bench_runner runners[] = {{.run = run_sample, .state = states},
@@ -96,7 +93,8 @@ static void time_pair(const bench *b, const retargeting *source, const char *fro
 
 void stage_retarget(bench *b) {
     printf("\nRetargeting a pose with feet planted (ns), and as samples of its compressed clip\n"
-           "  %-18s %-18s %8s %8s %8s %10s %8s\n", "from", "to", "sample", "retarget", "samples", "free feet", "mirror");
+           "  %-18s %-18s %8s %8s %8s %10s %8s\n",
+           "from", "to", "sample", "retarget", "samples", "free feet", "mirror");
     const bench_subject *end = b->subjects + b->subject_count;
     for (const bench_subject *from = b->subjects; from < end; from++) {
         if (!from->scene->clip_count || !is_humanoid(from)) continue;

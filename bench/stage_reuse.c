@@ -10,11 +10,6 @@ typedef struct reuse {
     double time;
 } reuse;
 
-static void close_pack(void *pack) { sn_pack_close(pack); }
-static void destroy_skeleton(void *skeleton) { sn_skeleton_destroy(skeleton); }
-static void destroy_clip(void *clip) { sn_clip_destroy(clip); }
-static void destroy_character(void *character) { sn_character_destroy(character); }
-
 static void run_sample(void *user, size_t count) {
     reuse *state = user;
     double duration = sn_clip_duration(state->clip);
@@ -52,8 +47,7 @@ static const sn_skeleton *reversed(const sn_model *model) {
     sn_error error;
     sn_skeleton *skeleton =
         sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = model->node_count}, &error);
-    bench_require(skeleton, &error);
-    return bench_defer(destroy_skeleton, skeleton);
+    return bench_keep_skeleton(skeleton, &error);
 }
 
 static reuse playing(const sn_clip *clip) {
@@ -64,8 +58,7 @@ static reuse playing(const sn_clip *clip) {
 static void measure(const bench *b, const bench_subject *subject) {
     sn_error error;
     sn_pack *pack = sn_build_and_open(subject->scene, NULL, NULL, &error);
-    bench_require(pack, &error);
-    bench_defer(close_pack, pack);
+    bench_keep_pack(pack, &error);
     const sn_clip *largest = sn_pack_clips(pack)[0];
     for (uint32_t i = 1; i < sn_pack_clip_count(pack); i++)
         if (sn_clip_size(sn_pack_clips(pack)[i]) > sn_clip_size(largest)) largest = sn_pack_clips(pack)[i];
@@ -73,10 +66,10 @@ static void measure(const bench *b, const bench_subject *subject) {
     reuse own = playing(largest);
     own.pack = pack;
     own.skeleton = reversed(sn_pack_model(pack));
-    sn_clip *bound = bench_defer(destroy_clip, sn_clip_bind(largest, own.skeleton, NULL, NULL));
+    sn_clip *bound = sn_clip_bind(largest, own.skeleton, NULL, NULL);
     if (!bound) return; /* its nodes have no names */
-    own.character = bench_defer(destroy_character, sn_character_create(pack, &error));
-    bench_require(own.character, &error);
+    bench_keep_clip(bound, NULL);
+    own.character = bench_keep_character(sn_character_create(pack, &error), &error);
     reuse other = playing(bound);
     bench_runner runners[] = {{.run = run_sample, .state = &own},
                               {.run = run_sample, .state = &other},

@@ -42,8 +42,6 @@ static void run_exact(void *user, size_t count) {
     while (count--) sn_deform(state->deformer, state->buffers->palette, NULL, &out);
 }
 
-static void destroy_deformer(void *deformer) { sn_deformer_destroy(deformer); }
-
 /* Turns Sinew's runner into one whose normals have length 1 and are right under any scale. */
 static void use_exact_normals(mesh_arrays arrays, bench_runner *runner) {
     exact_skinning *state = bench_alloc(1, sizeof *state);
@@ -57,8 +55,7 @@ static void use_exact_normals(mesh_arrays arrays, bench_runner *runner) {
     sn_deformer_desc desc = {.geometry = &state->geometry,
                              .skin = &((const plugin_rig *)state->buffers->entry->rig)->skin};
     sn_error error;
-    state->deformer = bench_defer(destroy_deformer, sn_deformer_create(&desc, &error));
-    bench_require(state->deformer, &error);
+    state->deformer = bench_keep_deformer(sn_deformer_create(&desc, &error), &error);
     *runner = (bench_runner){.run = run_exact, .state = state};
 }
 

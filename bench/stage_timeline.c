@@ -12,10 +12,6 @@ typedef struct timeline_job {
     size_t next;
 } timeline_job;
 
-static void destroy_timeline(void *timeline) { sn_timeline_destroy(timeline); }
-static void destroy_pose(void *pose) { sn_pose_destroy(pose); }
-static void close_pack(void *pack) { sn_pack_close(pack); }
-
 /* Every ten strips are alike, so that both timelines do the same work on the clips. */
 static sn_timeline *lay_strips(const sn_pack *pack, uint32_t count, bool blended) {
     sn_strip *strips = bench_alloc(count, sizeof *strips);
@@ -34,8 +30,7 @@ static sn_timeline *lay_strips(const sn_pack *pack, uint32_t count, bool blended
     sn_error error;
     sn_timeline_desc desc = {.tracks = &(sn_timeline_track){.strips = strips, .strip_count = count}, .track_count = 1};
     sn_timeline *timeline = sn_timeline_create(sn_pack_skeleton(pack), &desc, NULL, 0, &error);
-    bench_require(timeline, &error);
-    return bench_defer(destroy_timeline, timeline);
+    return bench_keep_timeline(timeline, &error);
 }
 
 /* One run is long enough to seek to most of the strips. */
@@ -83,10 +78,8 @@ static double worst_jump(const sn_timeline *timeline, sn_pose *pose) {
 
 static void measure(const bench *b, const bench_subject *subject) {
     sn_error error;
-    sn_pack *pack = bench_defer(close_pack, sn_build_and_open(subject->scene, NULL, NULL, &error));
-    bench_require(pack, &error);
-    sn_pose *pose = bench_defer(destroy_pose, sn_pose_create(sn_pack_skeleton(pack), &error));
-    bench_require(pose, &error);
+    sn_pack *pack = bench_keep_pack(sn_build_and_open(subject->scene, NULL, NULL, &error), &error);
+    sn_pose *pose = bench_keep_pose(sn_pose_create(sn_pack_skeleton(pack), &error), &error);
     sn_timeline *few = lay_strips(pack, FEW, true);
     sn_timeline *many = lay_strips(pack, MANY, true);
     bench_runner runners[] = {sampling(few, pose, false), sampling(many, pose, false), sampling(few, pose, true),
