@@ -23,6 +23,12 @@ DEFINITIONS = [
     r"\b((?:wide|quad)_\w*)",  # macros paste some of these together
 ]
 
+# Clang warns of unused inline functions once they are no longer in headers.
+PROLOGUE = """#include "sinew.h"
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunused-function"
+#endif
+"""
 AVX2_BEGIN = """#ifdef SN_HAS_AVX2
 #include <immintrin.h>
 #if defined(__clang__)
@@ -61,6 +67,8 @@ def defined_names(code: str) -> set[str]:
     names = {name for pattern in DEFINITIONS for name in re.findall(pattern, code, re.M)}
     for members in re.findall(r"^(?:typedef )?enum[^{;(]*{(.*?)}", code, re.M | re.S):
         names.update(re.findall(r"(?:^|,)\s*(\w+)", members))
+    for maker, _ in re.findall(r"^#define (\w+)\((\w+).*\\\n\s*static [\w ]*\b\2\(", code, re.M):
+        names.update(re.findall(rf"^{maker}\((\w+)", code, re.M))
     return names
 
 
@@ -93,7 +101,7 @@ def main() -> None:
                        if FEATURE_MACRO.search(text))
     common = "".join(expand(file, seen) for file in sources if not file.name.endswith(".wide.c"))
     kernels = "".join(expand(file, seen) for file in sources if file.name.endswith(".wide.c"))
-    write(output / "sinew.c", f'{requests}#include "sinew.h"\n{common}{kernel_copy(kernels, "PLAIN")}'
+    write(output / "sinew.c", f'{requests}{PROLOGUE}{common}{kernel_copy(kernels, "PLAIN")}'
           f'{kernel_copy(kernels, "128")}{AVX2_BEGIN}{kernel_copy(kernels, "AVX2")}{AVX2_END}')
 
 

@@ -73,7 +73,7 @@ static void play_graph(record *to, sn_character *character, const sn_graph *grap
     uint32_t count = 0;
     sn_graph_parameters(graph, &count);
     for (uint32_t frame = 0; frame < 4 * FRAMES; frame++) {
-        if (count && frame % 10 == 0) sn_animator_set_at(animator, (int32_t)(frame / 10 % count), frame % 7 * 0.3);
+        if (count && frame % 10 == 0) sn_animator_set_at(animator, (int32_t)(frame / 10 % count), frame % 7 * 0.1);
         sn_character_animate(character, animator, 0.0171);
         note_pose(to, character);
     }
