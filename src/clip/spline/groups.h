@@ -160,22 +160,23 @@ SN_INLINE void spline_store_rows(const wide *rows, size_t count, unsigned lanes,
 SN_INLINE void spline_finish_nodes(const uint8_t **constants, const float **values, const wide_quat *own,
                                    unsigned flags, bool arcs, float fraction, const sn_pose_group *reference,
                                    const uint8_t lanes[3], sn_pose_group *out) {
+    float *to = (float *)out; /* each store spans several rows */
     wide_quat q = wide_quat_load(reference->rows + SN_ROW_ROTATION);
     if (SN_RARELY(flags & SN_SPLINE_TURN))
         q = wide_quat_mul(q, spline_rotation(spline_constant_vector(constants, spline_zero())));
     if (flags & (SPLINE_TURNING | SPLINE_TURNED))
         q = wide_quat_mul(
             q, flags & SN_SPLINE_AXES ? spline_tilt(*own, spline_constant_vector(constants, spline_zero())) : *own);
-    spline_store_rows((wide[4]){q.x, q.y, q.z, q.w}, 4, lanes[SN_CHANNEL_ROTATION], out->rows[SN_ROW_ROTATION]);
+    spline_store_rows((wide[4]){q.x, q.y, q.z, q.w}, 4, lanes[SN_CHANNEL_ROTATION], to + SN_ROW_ROTATION * SN_LANES);
 
     wide rows[3];
     spline_offsets(constants, values, flags >> SN_CHANNEL_POSITION, arcs, fraction, 3, reference->rows[SN_ROW_POSITION],
                    rows);
-    spline_store_rows(rows, 3, lanes[SN_CHANNEL_POSITION], out->rows[SN_ROW_POSITION]);
+    spline_store_rows(rows, 3, lanes[SN_CHANNEL_POSITION], to + SN_ROW_POSITION * SN_LANES);
     *values += (flags & SPLINE_TURNING) * (3 * spline_row_size(arcs) / SPLINE_TURNING);
     spline_offsets(constants, values, flags >> SN_CHANNEL_SCALE, arcs, fraction, 3, reference->rows[SN_ROW_SCALE],
                    rows);
-    spline_store_rows(rows, 3, lanes[SN_CHANNEL_SCALE], out->rows[SN_ROW_SCALE]);
+    spline_store_rows(rows, 3, lanes[SN_CHANNEL_SCALE], to + SN_ROW_SCALE * SN_LANES);
 }
 
 SN_INLINE void spline_finish_morphs(const uint8_t **constants, const float **values, unsigned flags, bool arcs,
