@@ -103,11 +103,25 @@ class Assimp(FormatTest):
         self.assertRows(self.points(self.collada, 1), [(0, 0, 0), (2, 3, 0), (1, 4, 0)])
         self.assertNear(self.points(self.collada, 0.25, "#1")[1], (2.25, 0, 0))
 
-    def test_a_mesh_outlives_its_morphs_and_makes_whole_turns(self):
+    def test_a_mesh_morphs_and_makes_whole_turns(self):
         file = self.write("b.dae", MORPHING)
-        self.assertIn("morphs are left out", self.sinew("info", file).stderr)
-        self.assertNear(self.points(file, 1)[1], (0, 1, 0), 1e-3)
-        self.assertNear(self.points(file, 3)[1], (0, -1, 0), 1e-3)
+        self.assertEqual(self.sinew("info", file).stderr, "")
+        self.assertNear(self.points(file)[1], (2, 0, 0))
+        self.assertNear(self.points(file, 1)[1], (0, 1.5, 0), 2e-3)
+        self.assertNear(self.points(file, 3)[1], (0, -2.5, 0), 3e-3)
+        glb = self.exported(file).json["meshes"][0]
+        self.assertEqual((glb["extras"]["targetNames"], [*glb["primitives"][0]["attributes"]]),
+                         (["Smile"], ["POSITION"]))
+
+    def test_weights_alone_make_clips_however_they_are_addressed(self):
+        clips = ('<library_animation_clips><animation_clip name="grin" start="2" end="4">'
+                 '<instance_animation url="#smile"/></animation_clip></library_animation_clips></COLLADA>')
+        still = MORPHING.replace(animation("turn", "Face/spin.ANGLE", "0 4", "0 360"), "").replace("</COLLADA>", clips)
+        for target in ("Face-weights(0)", "Face-weights", "Face-morph/Face-weights-array(0)", "Smile/value"):
+            file = self.write("b.dae", still.replace("Face-weights(0)", target).replace("<p>0 1 2", "<p>1 2 0"))
+            self.assertRows(self.points(file, 1), [(1.5, 0, 0), (0, 1, 0), (0, 0, 0)])
+            self.assertNear(self.points(file, 1, "grin")[0], (2.5, 0, 0))
+        self.assertNear(self.points(self.write("b.dae", still.replace("NORMALIZED", "RELATIVE")), 4)[1], (4, 0, 0))
 
     def test_a_skin_over_morphs_keeps_its_mesh(self):
         text = COLLADA.replace('<skin source="#shape">', '<skin source="#shapes">').replace(

@@ -3,6 +3,7 @@
 #ifndef SN_FORMATS_ASSIMP_COLLADA_H
 #define SN_FORMATS_ASSIMP_COLLADA_H
 
+#include "formats/assimp/collada_morphs.h"
 #include "formats/reader.h"
 
 #include <jansson.h>
@@ -27,9 +28,14 @@ typedef struct collada_file {
     json_t *ranges;        /* an animation's id gives [from, to] in `channels` */
     collada_clip *clips;
     uint32_t clip_count;
+    collada_morphs morphs;
 } collada_file;
 
 bool sn_collada_split(const sn_source *source, sn_scene *scene, collada_file *file, sn_error *error);
+
+/* Where one of a clip's animations lies in `channels`, if the file has it. */
+bool sn_collada_range(const collada_file *file, const collada_clip *clip, size_t index, json_int_t *from,
+                      json_int_t *to);
 
 /* Each gives a document, or no bytes for want of memory. The first has all meshes, and one animation of every channel;
  * the second has no meshes, and only the animation of `clip`, which may be NULL. */

@@ -66,19 +66,30 @@ static bool add_node_tracks(clip_converter *clip, const struct aiNodeAnim *from)
            add_vector_track(clip, node, SN_CHANNEL_SCALE, from->mScalingKeys, from->mNumScalingKeys);
 }
 
+static const double *weight_in(const struct aiMeshMorphKey *key, unsigned target) {
+    for (unsigned i = 0; i < key->mNumValuesAndWeights; i++)
+        if (key->mValues[i] == target) return &key->mWeights[i];
+    return NULL;
+}
+
+static bool add_morph_track(clip_converter *clip, const struct aiMeshMorphAnim *from, unsigned target, int32_t morph) {
+    float *values = NULL;
+    for (unsigned key = 0; key < from->mNumKeys; key++) {
+        const double *weight = weight_in(&from->mKeys[key], target);
+        if (!weight) continue;
+        if (!values) values = add_track(clip, morph, SN_CHANNEL_MORPH, KEY_LIST(from->mKeys, from->mNumKeys));
+        if (!values) return false;
+        values[key] = (float)*weight;
+    }
+    return true;
+}
+
 static bool add_morph_tracks(clip_converter *clip, const struct aiMeshMorphAnim *from) {
     const sn_model *model = &clip->c->scene->model;
     int32_t node = assimp_find_node(clip->c, &from->mName);
     unsigned target = 0;
-    for (uint32_t morph = 0; morph < model->morph_count; morph++) {
-        if (model->morphs[morph].node != node) continue;
-        float *values = add_track(clip, (int32_t)morph, SN_CHANNEL_MORPH, KEY_LIST(from->mKeys, from->mNumKeys));
-        if (!values) return false;
-        for (unsigned key = 0; key < from->mNumKeys; key++)
-            for (unsigned i = 0; i < from->mKeys[key].mNumValuesAndWeights; i++)
-                if (from->mKeys[key].mValues[i] == target) values[key] = (float)from->mKeys[key].mWeights[i];
-        target++;
-    }
+    for (uint32_t morph = 0; morph < model->morph_count; morph++)
+        if (model->morphs[morph].node == node && !add_morph_track(clip, from, target++, (int32_t)morph)) return false;
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* Calls assimp. This runs only in a child process that ends straight afterwards, so little here is freed. The library
  * is loaded on demand, as linking it would slow the start of every program. */
-#include "formats/assimp/collada.h"
 #include "formats/assimp/convert.h"
+#include "formats/assimp/graft.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -139,14 +139,19 @@ static bool read_collada(const library *assimp, file_system *files, assimp_conve
     /* Collada's ids are unique and its names are the artist's, but assimp gives only one or the other. */
     c->from = import_text(assimp, files, sn_collada_whole(&file), false, c->error);
     c->labelled = c->from ? import_text(assimp, files, sn_collada_part(&file, NULL), true, c->error) : NULL;
-    if (!c->labelled || !sn_assimp_convert(c)) return false;
+    collada_graft graft;
+    if (!c->labelled || !sn_collada_graft(&file, c->from, &graft) || !sn_assimp_convert(c)) return false;
     if (c->scene->clip_count) c->scene->clips[0].name = "default";
     for (uint32_t i = 0; i < file.clip_count; i++) {
         const collada_clip *clip = &file.clips[i];
         const struct aiScene *part = import_text(assimp, files, sn_collada_part(&file, clip), false, c->error);
-        if (!part || (part->mNumAnimations && !sn_assimp_add_clip(c, part->mAnimations[0], clip->start, clip->end)))
+        struct aiAnimation animation;
+        if (!part || !sn_collada_animation(&graft, part, clip, &animation))
             return SN_FAIL_AT(c->error, "clip '%.100s'", clip->name);
-        if (part->mNumAnimations) c->scene->clips[c->scene->clip_count - 1].name = clip->name;
+        if (part->mNumAnimations || animation.mNumMorphMeshChannels) {
+            if (!sn_assimp_add_clip(c, &animation, clip->start, clip->end)) return false;
+            c->scene->clips[c->scene->clip_count - 1].name = clip->name;
+        }
         assimp->release(part);
     }
     return true;
