@@ -36,10 +36,28 @@ static size_t edit_distance(const char *a, const char *b) {
     return rows[a_length % 3][b_length];
 }
 
+static bool nearest_contains(const char *name, const char *part) {
+    size_t length = compared_length(part);
+    for (size_t at = 0, end = compared_length(name); at + length <= end; at++) {
+        size_t same = 0;
+        while (same < length && same_letter(name[at + same], part[same])) same++;
+        if (same == length) return true;
+    }
+    return false;
+}
+
+/* A name that contains the wrong one, as "Knight_Helmet" does "Helmet", ranks between one edit and two. */
+static size_t nearest_rank(const char *wanted, const char *candidate, size_t edits) {
+    enum { RANKS_AN_EDIT = NEAREST_COMPARED_LENGTH + 1, SHORTEST_PART = 3 };
+    bool holds = edits > 1 && compared_length(wanted) >= SHORTEST_PART && nearest_contains(candidate, wanted);
+    return holds ? RANKS_AN_EDIT + edits : edits * RANKS_AN_EDIT;
+}
+
 void sn_nearest_offer(sn_nearest *nearest, const char *candidate) {
     if (!candidate || !candidate[0]) return;
     size_t distance = edit_distance(nearest->wanted, candidate);
-    if (!nearest->best || distance < nearest->distance) {
+    if (!nearest->best || nearest_rank(nearest->wanted, candidate, distance) <
+                              nearest_rank(nearest->wanted, nearest->best, nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;
     }

@@ -49,7 +49,7 @@ class Vrm(CliTest):
         places = []
         for name, content, hand in (("a.vrm", model, f"b{bones['leftHand']}"), ("a.gltf", dwarf(), "hand_l")):
             self.write(name, content)
-            recipe = self.write("r.json", {"model": name, "clips": {"c": {"file": "take.bvh", "retarget": "auto"}}})
+            recipe = self.write("r.json", {"model": name, "clips": {"c": {"file": "take.bvh", "retarget": True}}})
             self.assertEqual(self.sinew("info", recipe).stderr, "")
             places.append(position(self.samples(recipe, "--clip", "c", "--time", 0.7)[0], hand))
         self.assertNear(*places)
@@ -107,11 +107,15 @@ class Takes(CliTest):
 
     def test_another_recipes_timeline_serves_as_a_clip(self):
         self.write("a.gltf", Model().node("Hips").slide("go", "Hips").json())
-        strips = [{"clip": "go"}, {"clip": "go", "pin": "Hips"}]
+        strips = ["go", {"clip": "go", "pin": "Hips"}]
         self.write("scene.json", {"model": "a.gltf", "timelines": {"cut": {"tracks": [{"strips": strips}]}}})
         for model, clip in (("scene.json", {}), ("a.gltf", {"file": "scene.json"})):
             recipe = self.write("r.json", {"model": model, "clips": {"c": {"clip": "cut", "from": 0.5, **clip}}})
             self.assertNear(position(self.samples(recipe, "--clip", "c", "--time", 1)[0], "Hips"), [3, 0, 0])
+
+    def test_a_part_of_a_name_suggests_the_whole(self):
+        file = self.write("a.gltf", Model().node("Hips").slide("Idle", "Hips").slide("Running_A", "Hips").json())
+        self.refused("pose", file, "--clip", "run", naming=["did you mean 'Running_A'"])
 
     def test_a_pack_does_not_take_a_models_name(self):
         other = self.write("b.glb", "a model")

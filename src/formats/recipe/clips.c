@@ -28,7 +28,7 @@ typedef struct clip_entries {
 static void read_entry(clip_entries *entries, clip_entry *entry);
 
 static bool has_timeline(const sn_scene *file, const char *name) {
-    for (uint32_t i = 0; file && i < file->timeline_count; i++)
+    for (uint32_t i = 0; i < file->timeline_count; i++)
         if (strcmp(file->timelines[i].name, name) == 0) return true;
     return false;
 }
@@ -66,8 +66,8 @@ static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entr
     if (!name) return NULL;
     const sn_scene *model = place.recipe->model;
     int32_t index = model ? sn_scene_find_clip(model, name, NULL) : SN_NONE;
-    const sn_clip_desc *own = index == SN_NONE ? NULL : &model->clips[index];
-    if (own && (name[0] == '#' || strcmp(own->name, name) == 0)) return own;
+    if (index != SN_NONE && (name[0] == '#' || strcmp(model->clips[index].name, name) == 0))
+        return &model->clips[index];
     for (clip_entry *other = entries->items; other < entries->items + entries->count; other++) {
         if (other == asking || strcmp(other->field.key, name) != 0) continue;
         if (other->state == READING) sn_field_fail(place, "clip '%.200s' is made from itself", name);
@@ -76,8 +76,8 @@ static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entr
         read_entry(entries, other);
         return sn_field_ok(place) ? &other->clip : NULL;
     }
-    if (own) return own; /* known by the end of its name */
-    if (has_timeline(model, name)) return clip_of_timeline(place, model, name);
+    if (index != SN_NONE) return &model->clips[index]; /* known by the end of its name */
+    if (model && has_timeline(model, name)) return clip_of_timeline(place, model, name);
     sn_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; model && i < model->clip_count; i++) sn_nearest_offer(&nearest, model->clips[i].name);
     for (uint32_t i = 0; i < entries->count; i++)

@@ -85,7 +85,8 @@ static void retarget_from(sn_field field, const sn_skeleton *source, sn_clip_des
     sn_retarget_desc desc = {.pairs = pairs};
     if (json_is_string(field.json)) {
         sn_field_choice(field, SN_WORDS("auto"), 0);
-    } else if (sn_field_keys(field, SN_WORDS("map", "source", "model", "up", "floor", "face", "plant_feet"))) {
+    } else if (!json_is_true(field.json) &&
+               sn_field_keys(field, SN_WORDS("map", "source", "model", "up", "floor", "face", "plant_feet"))) {
         desc.pair_count = read_map(sn_field_get(field, "map"), source, target, pairs);
         desc.source_humanoid = read_roles(sn_field_get(field, "source"), source, "source", &humanoids[0]);
         desc.target_humanoid = read_roles(sn_field_get(field, "model"), target, "model", &humanoids[1]);
@@ -98,7 +99,7 @@ static void retarget_from(sn_field field, const sn_skeleton *source, sn_clip_des
 }
 
 bool sn_recipe_retarget(sn_field field, const sn_scene *from, sn_clip_desc *clip) {
-    if (!sn_field_given(field)) return false;
+    if (!sn_field_given(field) || json_is_false(field.json)) return false;
     sn_skeleton *source = sn_scene_skeleton(from, field.recipe->error);
     if (sn_field_check(field, source != NULL)) retarget_from(field, source, clip);
     sn_skeleton_destroy(source);

@@ -51,6 +51,7 @@ static void read_pin(sn_field pin, sn_strip *strip) {
 }
 
 static sn_strip read_strip(sn_field entry) {
+    if (json_is_string(entry.json)) return (sn_strip){.clip = read_strip_clip(entry), .after = true};
     sn_field_keys(entry, SN_WORDS("clip", "start", "overlap", "from", "to", "speed", "repeat", "reverse", "blend_in",
                                   "blend_out", "transition", "curve", "influence", "mode", "hold", "pin"));
     sn_strip strip = {.clip = read_strip_clip(sn_field_need(entry, "clip"))};
