@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { TAKE_SECONDS = 240, TAKE_RATE = 30 };
+enum { TAKE_SECONDS = 600, TAKE_RATE = 30 };
 
 typedef struct playing {
     const sn_clip *clip;

@@ -173,7 +173,8 @@ static void find_precisions(sn_section *section) {
             noise += 2 * FLT_EPSILON * longest_offset(section, body) * (parent ? parent->largest_scale : 1);
         if (body->member->stored & (SN_ROTATIONS | SN_SCALES)) noise += 16 * FLT_EPSILON * body->lever;
         body->finest = larger(noise, parent ? parent->finest : 0);
-        body->precision = larger(body->tolerance->precision, body->finest);
+        section->noisy |= body->finest > body->tolerance->precision;
+        body->precision = larger(body->tolerance->precision, body->finest * section->noise);
         float morph_error = body->tolerance->morph_error * body->largest_scale;
         body->vertex_precision = body->precision * (morph_error > 0 ? 1 - share : 1);
         if (morph_error > 0)

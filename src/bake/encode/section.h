@@ -88,6 +88,8 @@ typedef struct sn_section {
     bool curved;  /* the source has to be probed between frames */
     bool uneven;  /* frames have to be the keys themselves */
     bool strict;  /* the last key may not be the first */
+    float noise;  /* the share of the worst rounding error that the precision makes room for */
+    bool noisy;   /* all of that would widen some precision */
     bool arcs, closed;
     float morph_scale; /* on the morphs' tolerances */
 

@@ -12,6 +12,9 @@
 #define FIRST_MARGIN 0.988F
 #define LAST_SHARE 0.998
 
+/* Rounding is seldom at its worst, so room is made for all of it only when even a short page fails without. */
+#define USUAL_NOISE 0.25F
+
 enum { ATTEMPTS = 4, MAX_PAGE_SIZE = 128 * 1024, MAX_HALVINGS = 12 };
 
 typedef struct span_job {
@@ -111,7 +114,7 @@ static sn_outcome add_page(const span_job *job, double time, size_t size, sn_wor
     return SN_OUTCOME_DONE;
 }
 
-static sn_outcome encode_page(const span_job *job, const double *keys, size_t count) {
+static sn_outcome encode_page(const span_job *job, const double *keys, size_t count, float noise, bool *noisy) {
     sn_section settings = {.plan = job->plan,
                            .arena = {.allocator = *job->allocator},
                            .error = job->error,
@@ -120,6 +123,7 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
                            .keys = keys,
                            .key_count = count,
                            .margin = FIRST_MARGIN,
+                           .noise = noise,
                            .curved = job->plan->curved};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         sn_section section = settings;
@@ -127,6 +131,7 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
         verdict v = {0};
         sn_outcome outcome = attempt_page(job, &section, &size, &v);
         sn_arena_free(&section.arena);
+        *noisy = section.noisy;
         if (outcome != SN_OUTCOME_DONE) return outcome;
         double excess = fmax(v.at_keys / LAST_SHARE, v.between / BETWEEN_ALLOWANCE);
         if (excess <= 1) return add_page(job, keys[0], size, v.worst);
@@ -141,7 +146,10 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
 
 static bool encode_keys(const span_job *job, const double *keys, size_t count, int halvings) {
     if (job->pages->abandoned) return true;
-    sn_outcome outcome = encode_page(job, keys, count);
+    bool noisy;
+    sn_outcome outcome = encode_page(job, keys, count, USUAL_NOISE, &noisy);
+    if (outcome == SN_OUTCOME_SPLIT && noisy && count <= 2 * SN_SPLINE_BLOCK + 1)
+        outcome = encode_page(job, keys, count, 1, &noisy);
     if (outcome != SN_OUTCOME_SPLIT) return outcome == SN_OUTCOME_DONE;
     if (count > 2)
         return encode_keys(job, keys, count / 2 + 1, 0) && encode_keys(job, keys + count / 2, count - count / 2, 0);

@@ -61,6 +61,11 @@ SN_INLINE spline_streams spline_find_streams(const sn_spline_part *part, const s
     spline_streams streams;
     streams.key = sn_spline_key(part, cursor->block);
     streams.next_key = sn_spline_key(part, cursor->block + 1) - streams.key;
+    /* A long clip's block is seldom in the cache. Most blocks are no longer than this, so their rows arrive together.
+     */
+    if (part->size > 8192) {
+        SN_UNROLL for (size_t line = 1; line <= 10; line++) SN_PREFETCH(streams.key + line * SN_CACHE_LINE);
+    }
     SN_PREFETCH(streams.key + streams.next_key);
     const uint8_t *lengths = streams.key + part->key_size;
     streams.codes = lengths + cursor->intervals - 2;
