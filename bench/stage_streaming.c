@@ -53,7 +53,8 @@ static sn_bytes build_long_take(const bench_subject *subject) {
     }
     sn_error error;
     sn_scene *scene = sn_scene_create(NULL, &error);
-    sn_clip_desc *clip = scene ? sn_scene_add_clip(scene, &error) : NULL;
+    bench_require(scene, &error);
+    sn_clip_desc *clip = sn_scene_add_clip(scene, &error);
     bench_require(clip, &error);
     *clip = (sn_clip_desc){.name = "take", .tracks = tracks, .track_count = subject->joint_count};
     scene->model = (sn_model){.nodes = subject->scene->model.nodes, .node_count = subject->scene->model.node_count};

@@ -81,9 +81,18 @@ SN_INLINE wide wide_expand_words(const uint8_t *words, size_t lanes) {
     return wide_join(quad_from_ints(dealt.low), quad_from_ints(dealt.high));
 }
 
-/* Looks up 16 nibbles, the low one of each byte first. */
+/* Looks up 16 nibbles, the low one of each byte first, in a rising table that changes only 14 and 15. */
 SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
-    SN_UNROLL for (size_t i = 0; i < 16; i++) out[i] = table[nibbles[i / 2] >> i % 2 * 4 & 15];
+    const uint64_t ones = 0x0101010101010101U;
+    SN_UNROLL for (size_t half = 0; half < 2; half++) {
+        uint64_t bytes = sn_load_u32(nibbles + 4 * half);
+        bytes = (bytes | bytes << 16) & 0x0000FFFF0000FFFFU;
+        bytes = (bytes | bytes << 8) & 0x00FF00FF00FF00FFU;
+        bytes = (bytes | bytes << 4) & 15 * ones;
+        bytes += ((bytes + 2 * ones) >> 4 & ones) * (table[14] - 14U) +
+                 ((bytes + ones) >> 4 & ones) * (table[15] - table[14] - 1U);
+        memcpy(out + 8 * half, &bytes, sizeof bytes);
+    }
 }
 
 #endif
