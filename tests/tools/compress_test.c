@@ -1,4 +1,5 @@
 /* The bounds of compression, on made-up skeletons and motions. */
+#include "clip/bind.h"
 #include "motion.h"
 
 static uint32_t exact_track_count(const sn_clip *clip) {
@@ -58,6 +59,19 @@ static void finds_each_rate_in_rounded_times(void **state) {
         /* A table of times would take four bytes a frame. */
         assert_true(check_whole(&by_times) < check_whole(&by_rate) + SN_COUNT_OF(times));
     }
+}
+
+/* A rate that is nearly whole must not be rounded on later pages, where their frames would then miss the keys. */
+static void keeps_a_nearly_whole_rate(void **state) {
+    (void)state;
+    motion m = {chain_skeleton(2, 0.5F), 1, 30000, .rate = 120.0005};
+    motion_wander(&m, 0, SN_CHANNEL_ROTATION, 0.5F);
+    sn_clip *clip = sn_clip_compress(m.skeleton, &m.clip, NULL, NULL);
+    for (uint32_t key = 25000; key < 29999; key++)
+        assert_near(sn_clip_next_frame(clip, (key + 0.5) / m.rate), (key + 1) / m.rate, 1e-6);
+    sn_clip_destroy(clip);
+    sn_arena_free(&m.arena);
+    sn_skeleton_destroy((sn_skeleton *)m.skeleton);
 }
 
 static void follows_a_long_tumble(void **state) {
@@ -280,6 +294,13 @@ static void bounds_far_and_morphed_vertices(void **state) {
     sn_skeleton_destroy((sn_skeleton *)m.skeleton);
 }
 
+static void holds_a_model_of_a_hundred_metres(void **state) {
+    (void)state;
+    motion m = {chain_skeleton(6, 20), 16, 60, .rate = 30};
+    motion_dance(&m, 0.3F);
+    check_whole(&m);
+}
+
 static void states_what_it_held_far_from_the_origin(void **state) {
     (void)state;
     motion m = {chain_skeleton(3, 0.3F), 15, 100, .rate = 30};
@@ -297,6 +318,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(holds_the_bounds_on_random_motion),
         cmocka_unit_test(finds_each_rate_in_rounded_times),
+        cmocka_unit_test(keeps_a_nearly_whole_rate),
         cmocka_unit_test(follows_a_long_tumble),
         cmocka_unit_test(follows_turns_of_any_size_between_keys),
         cmocka_unit_test(holds_a_long_chain),
@@ -308,6 +330,7 @@ int main(void) {
         cmocka_unit_test(holds_five_precisions_when_played_in_part),
         cmocka_unit_test(gives_nodes_their_own_precision),
         cmocka_unit_test(bounds_far_and_morphed_vertices),
+        cmocka_unit_test(holds_a_model_of_a_hundred_metres),
         cmocka_unit_test(states_what_it_held_far_from_the_origin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

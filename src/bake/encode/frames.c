@@ -25,7 +25,8 @@ static bool set_even_frames(sn_section *section, size_t intervals) {
     if (!(section->times = sn_section_alloc(section, intervals + 1, sizeof(double)))) return false;
     double end = section->keys[section->key_count - 1];
     double rate = (double)intervals / (end - section->keys[0]);
-    bool whole = round(rate) > 0 && fabs(section->keys[0] + (double)intervals / round(rate) - end) < 1.2e-7 * end;
+    bool whole = round(rate) > 0 &&
+                 fabs(section->keys[0] + (double)intervals / round(rate) - end) < 1.2e-7 * (end - section->keys[0]);
     section->rate = (float)dclamp(whole ? round(rate) : rate, 1e-30, 1e30);
     section->intervals = (uint32_t)intervals;
     for (size_t i = 0; i <= intervals; i++) section->times[i] = section->keys[0] + (double)i / section->rate;

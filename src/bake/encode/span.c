@@ -114,7 +114,13 @@ static sn_outcome add_page(const span_job *job, double time, size_t size, sn_wor
     return SN_OUTCOME_DONE;
 }
 
-static sn_outcome encode_page(const span_job *job, const double *keys, size_t count, float noise, bool *noisy) {
+/* What is known of why a page failed. */
+typedef struct trouble {
+    bool noisy;
+    bool one_interval; /* so a shorter page would fail too */
+} trouble;
+
+static sn_outcome encode_page(const span_job *job, const double *keys, size_t count, float noise, trouble *seen) {
     sn_section settings = {.plan = job->plan,
                            .arena = {.allocator = *job->allocator},
                            .error = job->error,
@@ -131,7 +137,7 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
         verdict v = {0};
         sn_outcome outcome = attempt_page(job, &section, &size, &v);
         sn_arena_free(&section.arena);
-        *noisy = section.noisy;
+        *seen = (trouble){section.noisy, section.block_count && section.intervals == 1};
         if (outcome != SN_OUTCOME_DONE) return outcome;
         double excess = fmax(v.at_keys / LAST_SHARE, v.between / BETWEEN_ALLOWANCE);
         if (excess <= 1) return add_page(job, keys[0], size, v.worst);
@@ -146,15 +152,15 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
 
 static bool encode_keys(const span_job *job, const double *keys, size_t count, int halvings) {
     if (job->pages->abandoned) return true;
-    bool noisy;
-    sn_outcome outcome = encode_page(job, keys, count, USUAL_NOISE, &noisy);
-    if (outcome == SN_OUTCOME_SPLIT && noisy && count <= 2 * SN_SPLINE_BLOCK + 1)
-        outcome = encode_page(job, keys, count, 1, &noisy);
+    trouble seen;
+    sn_outcome outcome = encode_page(job, keys, count, USUAL_NOISE, &seen);
+    if (outcome == SN_OUTCOME_SPLIT && seen.noisy && count <= 2 * SN_SPLINE_BLOCK + 1)
+        outcome = encode_page(job, keys, count, 1, &seen);
     if (outcome != SN_OUTCOME_SPLIT) return outcome == SN_OUTCOME_DONE;
     if (count > 2)
         return encode_keys(job, keys, count / 2 + 1, 0) && encode_keys(job, keys + count / 2, count - count / 2, 0);
     const double halves[3] = {keys[0], (keys[0] + keys[1]) / 2, keys[1]};
-    job->pages->abandoned = halvings == MAX_HALVINGS;
+    job->pages->abandoned = seen.one_interval || halvings == MAX_HALVINGS;
     return encode_keys(job, halves, 2, halvings + 1) && encode_keys(job, halves + 1, 2, halvings + 1);
 }
 
