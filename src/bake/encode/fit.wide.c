@@ -3,7 +3,13 @@
 #include "bake/encode/rows.h"
 #include "bake/encode/sheet.h"
 
-enum { VECTORS = SN_SPLINE_BLOCK / SN_LANES, KEY_PASSES = 6, ROW_PASSES = 60, REFINEMENTS = 24 };
+enum {
+    VECTORS = SN_SPLINE_BLOCK / SN_LANES,
+    KEY_PASSES = 6,
+    ROW_PASSES = 60,
+    REPAIRING_REFINEMENTS = 10,
+    REFINEMENTS = 24
+};
 
 /* Found by measurement; size depends only weakly on each. Costs are in bits. */
 #define FIRST_MASS 0.6F
@@ -319,13 +325,13 @@ static bool fit_blocks(fitter *f) {
     return true;
 }
 
-static sn_outcome fit_channels(fitter *f) {
+static sn_outcome fit_with_refinements(fitter *f, uint32_t most) {
     sn_section *section = f->section;
     section->closed = !section->strict && ends_meet(section);
     reset_masses(section);
     choose_steps(f);
     bool bundled = false;
-    for (uint32_t refinements = 0; refinements < REFINEMENTS; refinements++) {
+    for (uint32_t refinements = 0; refinements < most; refinements++) {
         if (fit_keys(f)) {
             if (!bundled && !sn_section_bundle(section)) return SN_OUTCOME_FAILED;
             bundled = true;
@@ -334,6 +340,14 @@ static sn_outcome fit_channels(fitter *f) {
         if (!refine_steps(section, 1 + refinements * refinements / 4)) break;
     }
     return SN_OUTCOME_SPLIT;
+}
+
+/* Down a chain of hundreds of nodes, repairs can feed on one another and never settle. Each node then stands alone. */
+static sn_outcome fit_channels(fitter *f) {
+    sn_outcome outcome = fit_with_refinements(f, REPAIRING_REFINEMENTS);
+    if (outcome != SN_OUTCOME_SPLIT) return outcome;
+    for (size_t i = 0; i < f->section->plan->member_count; i++) f->section->bodies[i].gain = 0;
+    return fit_with_refinements(f, REFINEMENTS);
 }
 
 sn_outcome SN_WIDE(sn_section_fit)(sn_section *section) {
