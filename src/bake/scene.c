@@ -105,6 +105,7 @@ bool sn_scene_own(sn_scene *scene, void *block, sn_error *error) {
 
 /* Users may point the scene at arrays of their own, so only one that is on record is known to have room. */
 void *sn_scene_grow(sn_scene *scene, void *items, uint32_t count, size_t size, sn_error *error) {
+    if (count == 0) items = NULL; /* an empty array may have the address of the one after it */
     struct grown_array *grown = store_of(scene)->grown;
     size_t slot = 0;
     while (slot + 1 < SN_COUNT_OF(store_of(scene)->grown) && (!items || grown[slot].items != items)) slot++;

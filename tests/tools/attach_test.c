@@ -231,8 +231,22 @@ static void test_a_compressed_clip_is_trimmed_and_bound(void **state) {
     sn_scene_destroy(scene);
 }
 
+static void the_empty_lists_of_a_shared_scene_grow_apart(void **state) {
+    (void)state;
+    sn_scene *empty = sn_scene_create(NULL, NULL);
+    sn_scene *scene = sn_scene_create(NULL, NULL);
+    assert_true(sn_scene_share(scene, empty, NULL));
+    sn_scene_add_morph(scene, NULL)->name = "smile";
+    sn_scene_add_texture(scene, NULL)->name = "skin";
+    assert_string_equal(scene->model.morphs[0].name, "smile");
+    assert_string_equal(scene->model.textures[0].name, "skin");
+    sn_scene_destroy(scene);
+    sn_scene_destroy(empty);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_empty_lists_of_a_shared_scene_grow_apart),
         cmocka_unit_test(test_one_pose_drives_all_parts),
         cmocka_unit_test(test_vertices_bounds_and_morphs_need_no_setting_up),
         cmocka_unit_test(test_a_failure_passes_through_nested_calls),
