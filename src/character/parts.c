@@ -2,6 +2,7 @@
 #include "character/character.h"
 
 #include "base/algebra.h"
+#include "base/aligned.h"
 #include "rig/rig.h"
 
 typedef struct parts_rigid_skin {
@@ -22,9 +23,8 @@ bool sn_character_make_room(sn_character *character, uint32_t parts, uint32_t pa
 }
 
 sn_mat4 *sn_character_add_palette(sn_character *character, const sn_skin *skin, sn_arena *arena, sn_error *error) {
-    uint8_t *memory = sn_arena_alloc(arena, (size_t)skin->joint_count + 1, sizeof(sn_mat4), error);
-    if (!memory) return NULL;
-    sn_mat4 *matrices = (sn_mat4 *)(void *)(memory + (0 - (uintptr_t)memory) % SN_CACHE_LINE);
+    sn_mat4 *matrices = sn_arena_alloc_aligned(arena, skin->joint_count, sizeof *matrices, SN_CACHE_LINE, error);
+    if (!matrices) return NULL;
     character->palettes[character->palette_count++] = (sn_character_palette){skin, matrices};
     return matrices;
 }

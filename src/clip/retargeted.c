@@ -1,12 +1,12 @@
 #include "clip/retargeted.h"
 
+#include "base/aligned.h"
 #include "clip/bind.h"
 #include "rig/retarget/plan.h"
 
 sn_pose *sn_arena_pose(sn_arena *arena, const sn_skeleton *skeleton, sn_error *error) {
-    uint8_t *memory = sn_arena_alloc(arena, 1, sn_pose_size(skeleton) + SN_POSE_ALIGNMENT, error);
-    if (!memory) return NULL;
-    return sn_pose_init(memory + (SN_POSE_ALIGNMENT - (uintptr_t)memory % SN_POSE_ALIGNMENT), skeleton);
+    void *memory = sn_arena_alloc_aligned(arena, 1, sn_pose_size(skeleton), SN_POSE_ALIGNMENT, error);
+    return memory ? sn_pose_init(memory, skeleton) : NULL;
 }
 
 sn_pose **sn_spread_samples(const sn_clip *clip, uint32_t *count, sn_arena *arena, sn_error *error) {

@@ -1,6 +1,7 @@
 /* Arranges a geometry for the skinning kernel. */
 #include "deform/deformer.h"
 
+#include "base/aligned.h"
 #include "base/error.h"
 #include "deform/model.h"
 #include "rig/rig.h"
@@ -16,9 +17,7 @@ bool sn_deformer_desc_check(const sn_deformer_desc *desc, sn_error *error) {
 }
 
 sn_lane_row *sn_deformer_rows(sn_deformer *deformer, size_t count, sn_error *error) {
-    uint8_t *memory = sn_arena_alloc(&deformer->arena, count + 1, sizeof(sn_lane_row), error);
-    if (!memory) return NULL;
-    return (sn_lane_row *)(void *)(memory + (0 - (uintptr_t)memory) % sizeof(sn_lane_row));
+    return sn_arena_alloc_aligned(&deformer->arena, count, sizeof(sn_lane_row), sizeof(sn_lane_row), error);
 }
 
 static void deformer_set_lane(sn_lane_row *rows, size_t row, size_t slot, const float *attribute, size_t index,
