@@ -119,6 +119,21 @@ static void a_scene_takes_the_only_moving_clip_of_another(void **unused) {
     sn_scene_destroy(scene);
 }
 
+static void a_track_with_no_keys_is_passed_over(void **unused) {
+    (void)unused;
+    sn_scene *scene = make_scene(NULL, NULL);
+    sn_clip *take = make_take(1);
+    const sn_track tracks[] = {wave, {.target = HEAD, .channel = SN_CHANNEL_ROTATION, .times = (const float[]){0}}};
+    sn_clip *gapped = sn_clip_create(sn_clip_skeleton(take), &(sn_clip_desc){.tracks = tracks, .track_count = 2}, NULL);
+    sn_clip_desc clip;
+    assert_true(sn_scene_retarget_clip(scene, gapped, NULL, &clip, NULL));
+    for (uint32_t i = 0; i < clip.track_count; i++)
+        assert_int_equal(clip.tracks[i].key_count, clip.tracks[i].target == wave.target ? 61 : 1);
+    sn_clip_destroy(gapped);
+    destroy_take(take);
+    sn_scene_destroy(scene);
+}
+
 static void an_endless_clip_is_refused(void **unused) {
     (void)unused;
     sn_scene *scene = make_scene(NULL, NULL);
@@ -175,6 +190,7 @@ int main(void) {
         cmocka_unit_test(a_retargeted_clip_outlives_its_source),
         cmocka_unit_test(a_clip_retargeted_as_it_plays_is_like_any_other),
         cmocka_unit_test(a_scene_takes_the_only_moving_clip_of_another),
+        cmocka_unit_test(a_track_with_no_keys_is_passed_over),
         cmocka_unit_test(an_endless_clip_is_refused),
         cmocka_unit_test(morphs_and_differences_mirror),
         cmocka_unit_test(every_allocation_may_fail),

@@ -29,8 +29,9 @@ static double frame_rate(const sn_clip *clip) {
     double densest = clip->kind && clip->kind->rate ? clip->kind->rate(clip) : 0;
     for (uint32_t i = 0; i < clip->track_count; i++) {
         const sn_track *track = &clip->tracks[i];
+        if (track->key_count <= 2) continue;
         double span = sn_track_key_time(track, track->key_count - 1) - sn_track_key_time(track, 0);
-        if (track->key_count > 2 && span > 0) densest = fmax(densest, (track->key_count - 1) / span);
+        if (span > 0) densest = fmax(densest, (track->key_count - 1) / span);
     }
     const double rates[] = {densest < 23 ? 60 : fmin(densest, 480), 30, 24, 25, 60, 50};
     for (size_t i = 0; i < SN_COUNT_OF(rates); i++)
