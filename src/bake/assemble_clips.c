@@ -1,5 +1,6 @@
 /* Finding, binding and editing a scene's clips. */
 #include "bake/morph_links.h"
+#include "bake/record.h"
 #include "bake/scene.h"
 #include "clip/bind.h"
 #include "rig/rig.h"
@@ -88,18 +89,10 @@ bool sn_scene_derive_clip(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_
            (!settings || sn_clip_settings_apply(settings, skeleton, clip, sn_scene_arena(scene), error));
 }
 
-static bool copy_keys(sn_track *track, sn_arena *arena, sn_error *error) {
-    if (track->times && !(track->times = sn_arena_copy(arena, track->times, track->key_count, sizeof(float), error)))
-        return false;
-    track->values =
-        sn_arena_copy(arena, track->values, track->key_count, sn_track_key_width(track) * sizeof(float), error);
-    return track->values;
-}
-
 /* `taken` has a zeroed flag for each slot. */
 static bool merge_tracks(sn_clip_desc *clip, const sn_track *tracks, uint32_t count, const sn_skeleton *skeleton,
-                         bool *taken, sn_arena *arena, sn_error *error) {
-    sn_track *merged = sn_arena_alloc(arena, (size_t)clip->track_count + count, sizeof *merged, error);
+                         bool *taken, sn_scene *scene, sn_error *error) {
+    sn_track *merged = sn_scene_alloc(scene, (size_t)clip->track_count + count, sizeof *merged, error);
     if (!merged) return false;
     for (uint32_t i = 0; i < count; i++) {
         size_t slot = sn_track_slot(skeleton, tracks[i].target, tracks[i].channel);
@@ -110,7 +103,7 @@ static bool merge_tracks(sn_clip_desc *clip, const sn_track *tracks, uint32_t co
                                                                  : skeleton->nodes[tracks[i].target].name);
         taken[slot] = true;
         merged[i] = tracks[i];
-        if (!copy_keys(&merged[i], arena, error)) return false;
+        if (!sn_scene_own_keys(scene, &merged[i], error)) return false;
     }
     sn_clip_desc added = {.tracks = tracks, .track_count = count};
     clip->duration = fmax(sn_clip_desc_duration(clip), sn_clip_desc_duration(&added));
@@ -126,7 +119,7 @@ bool sn_scene_set_tracks(sn_scene *scene, const sn_skeleton *skeleton, sn_clip_d
                          uint32_t count, sn_error *error) {
     if (!check_clip(clip, skeleton, error) || !check_tracks(tracks, count, skeleton, error)) return false;
     bool *taken = sn_alloc(sn_scene_allocator(scene), sn_track_slot_count(skeleton), sizeof *taken, error);
-    bool ok = taken && merge_tracks(clip, tracks, count, skeleton, taken, sn_scene_arena(scene), error);
+    bool ok = taken && merge_tracks(clip, tracks, count, skeleton, taken, scene, error);
     sn_free(taken);
     return ok;
 }

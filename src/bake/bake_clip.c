@@ -1,10 +1,9 @@
 /* Turns any clip back into tracks. */
+#include "bake/record.h"
 #include "bake/scene.h"
 #include "base/algebra.h"
 #include "clip/bind.h"
 #include "rig/rig.h"
-
-#include <string.h>
 
 enum { DEFAULT_RATE = 60, MOST_BAKED_KEYS = 1 << 26 };
 
@@ -14,21 +13,7 @@ typedef struct baking {
     sn_error *error;
     sn_track *tracks;
     uint32_t track_count;
-    sn_event *events;
-    uint32_t event_count;
-    bool failed;
 } baking;
-
-static void keep_event(void *user, const sn_event *event) {
-    baking *bake = user;
-    const char *name = sn_arena_string(sn_scene_arena(bake->scene), event->name, bake->error);
-    sn_event *events =
-        name ? sn_scene_grow(bake->scene, bake->events, bake->event_count, sizeof *events, bake->error) : NULL;
-    bake->failed |= !events;
-    if (!events) return;
-    bake->events = events;
-    events[bake->event_count++] = (sn_event){event->time, name};
-}
 
 static sn_track *add_track(baking *bake, sn_track track) {
     sn_track *tracks = sn_scene_grow(bake->scene, bake->tracks, bake->track_count, sizeof *tracks, bake->error);
@@ -70,25 +55,6 @@ static bool add_stored_tracks(baking *bake, sn_track pattern) {
     return true;
 }
 
-static void set_key(const sn_track *track, size_t key, const sn_pose *pose) {
-    float *value = (float *)track->values + key * sn_channel_width(track->channel);
-    if (track->channel == SN_CHANNEL_ROTATION) {
-        sn_quat rotation = sn_pose_rotation(pose, track->target);
-        quat_store(key ? quat_toward(rotation, quat_load(value - 4)) : rotation, value);
-    } else if (track->channel == SN_CHANNEL_MORPH) {
-        *value = sn_pose_morph(pose, track->target);
-    } else {
-        vec3_store((track->channel == SN_CHANNEL_SCALE ? sn_pose_scale : sn_pose_position)(pose, track->target), value);
-    }
-}
-
-static void shorten_if_constant(sn_track *track) {
-    size_t width = sn_channel_width(track->channel);
-    for (size_t i = width; i < track->key_count * width; i++)
-        if (track->values[i] != track->values[i - width]) return;
-    track->key_count = 1;
-}
-
 static bool sample_storage(baking *bake, sn_track pattern) {
     const sn_clip *clip = bake->clip;
     if (!add_stored_tracks(bake, pattern)) return false;
@@ -98,26 +64,22 @@ static bool sample_storage(baking *bake, sn_track pattern) {
     for (uint32_t key = 0; key < pattern.key_count; key++) {
         (clip->additive ? sn_pose_clear : sn_pose_reset)(pose);
         sn_clip_sample(clip, sn_track_key_time(&pattern, key), pose);
-        for (uint32_t i = 0; i < bake->track_count; i++) set_key(&bake->tracks[i], key, pose);
+        for (uint32_t i = 0; i < bake->track_count; i++) sn_track_record(&bake->tracks[i], key, pose);
     }
     sn_pose_destroy(pose);
-    for (uint32_t i = 0; i < bake->track_count; i++) shorten_if_constant(&bake->tracks[i]);
+    for (uint32_t i = 0; i < bake->track_count; i++) sn_track_shorten_if_constant(&bake->tracks[i]);
     return true;
 }
 
 static bool copy_exact_tracks(baking *bake) {
-    sn_arena *arena = sn_scene_arena(bake->scene);
     for (uint32_t i = 0; i < bake->clip->track_count; i++) {
         const sn_track *given = &bake->clip->tracks[i];
         sn_track *track = add_track(bake, *given);
         if (!track) return false;
         uint32_t back = sn_tracks_same_times(bake->clip->tracks, i);
-        if (given->times)
-            track->times = back ? (track - back)->times
-                                : sn_arena_copy(arena, given->times, given->key_count, sizeof(float), bake->error);
-        track->values = sn_arena_copy(arena, given->values, given->key_count, sn_track_key_width(given) * sizeof(float),
-                                      bake->error);
-        if (!track->values || (given->times && !track->times)) return false;
+        if (back) track->times = NULL;
+        if (!sn_scene_own_keys(bake->scene, track, bake->error)) return false;
+        if (back) track->times = (track - back)->times;
     }
     return true;
 }
@@ -125,21 +87,14 @@ static bool copy_exact_tracks(baking *bake) {
 /* `pattern` has the key times for what the clip's storage holds. */
 static sn_clip_desc *bake_clip(sn_scene *scene, const sn_clip *clip, sn_track pattern, sn_error *error) {
     baking bake = {.scene = scene, .clip = clip, .error = error};
-    if (clip->kind && clip->kind->sample && !sample_storage(&bake, pattern)) return NULL;
-    if (!copy_exact_tracks(&bake)) return NULL;
-    sn_clip_events(clip, SN_LOOP_ONCE, (sn_span){0, clip->duration, true}, keep_event, &bake);
-    const char *name = bake.failed ? NULL : sn_arena_string(sn_scene_arena(scene), clip->name, error);
-    sn_clip_desc *desc = name ? sn_scene_add_clip(scene, error) : NULL;
-    if (desc)
-        *desc = (sn_clip_desc){.name = name,
-                               .duration = clip->duration,
-                               .loop = clip->loop,
-                               .additive = clip->additive,
-                               .tracks = bake.tracks,
-                               .track_count = bake.track_count,
-                               .events = bake.events,
-                               .event_count = bake.event_count};
-    return desc;
+    if (sn_clip_has_storage(clip) && !sample_storage(&bake, pattern)) return NULL;
+    sn_clip_desc baked;
+    if (!copy_exact_tracks(&bake) || !sn_scene_describe_clip(scene, clip, &baked, error)) return NULL;
+    baked.tracks = bake.tracks;
+    baked.track_count = bake.track_count;
+    sn_clip_desc *added = sn_scene_add_clip(scene, error);
+    if (added) *added = baked;
+    return added;
 }
 
 /* Whether the storage's frames are just those of `rate`, and how many keys they take. `times` may be NULL. */
@@ -160,7 +115,7 @@ static bool frames_are_even(const sn_clip *clip, double rate, float *times, uint
 }
 
 sn_clip_desc *sn_scene_bake_clip(sn_scene *scene, const sn_clip *clip, double rate, sn_error *error) {
-    if (!clip->kind || !clip->kind->sample) return bake_clip(scene, clip, (sn_track){0}, error);
+    if (!sn_clip_has_storage(clip)) return bake_clip(scene, clip, (sn_track){0}, error);
     bool own_frames = !(rate > 0) && clip->kind->next_frame && sn_clip_storage_rate(clip) > 0;
     if (!(rate > 0)) rate = sn_clip_storage_rate(clip) > 0 ? sn_clip_storage_rate(clip) : DEFAULT_RATE;
     uint32_t count;

@@ -1,9 +1,8 @@
+#include "bake/record.h"
 #include "bake/retarget/footwork.h"
 #include "bake/retarget/retarget.h"
 #include "clip/bind.h"
 #include "sinew/assemble.h"
-
-#include <string.h>
 
 typedef struct baking {
     sn_scene *scene;
@@ -92,45 +91,21 @@ static sn_track *list_tracks(baking *job, uint32_t *count) {
     return tracks;
 }
 
-static void record_key(const sn_track *track, uint32_t frame, const sn_pose *pose) {
-    float *values = (float *)track->values;
-    if (track->channel == SN_CHANNEL_POSITION) {
-        vec3_store(sn_pose_position(pose, track->target), values + 3 * (size_t)frame);
-        return;
-    }
-    values += 4 * (size_t)frame;
-    sn_quat rotation = quat_normalize(sn_pose_rotation(pose, track->target));
-    quat_store(quat_toward(rotation, frame ? quat_load(values - 4) : quat_identity()), values);
-}
-
 static bool record_tracks(baking *job, sn_clip_desc *out) {
     sn_track *tracks = list_tracks(job, &out->track_count);
     if (!tracks) return false;
     out->tracks = tracks;
     for (uint32_t frame = 0; frame < job->frame_count; frame++) {
         pose_frame(job, frame);
-        for (uint32_t i = 0; i < out->track_count; i++) record_key(&tracks[i], frame, job->target);
+        for (uint32_t i = 0; i < out->track_count; i++) sn_track_record(&tracks[i], frame, job->target);
     }
     for (sn_track *track = tracks; track < tracks + out->track_count; track++) {
         size_t width = sn_channel_width(track->channel);
         if (!sn_all_finite(track->values, width * track->key_count))
             return SN_FAIL(job->error, SN_ERROR_INVALID, "the motion is too large to hold");
-        if (memcmp(track->values, track->values + width, (track->key_count - 1) * width * sizeof(float)) == 0)
-            track->key_count = 1;
+        sn_track_shorten_if_constant(track);
     }
     return true;
-}
-
-static bool copy_settings(baking *job, sn_clip_desc *out) {
-    sn_arena *arena = sn_scene_arena(job->scene);
-    if (!sn_clip_describe(job->clip, arena, out, job->error)) return false;
-    for (uint32_t i = 0; i < out->event_count; i++) {
-        sn_event *event = (sn_event *)&out->events[i];
-        event->name = sn_arena_string(arena, event->name, job->error);
-        if (!event->name) return false;
-    }
-    out->name = sn_arena_string(arena, out->name, job->error);
-    return out->name != NULL;
 }
 
 static bool bake(baking *job, const sn_skeleton *target, sn_retarget_desc desc, sn_clip_desc *out) {
@@ -147,7 +122,7 @@ static bool bake(baking *job, const sn_skeleton *target, sn_retarget_desc desc, 
     job->target = sn_arena_pose(&job->work, target, job->error);
     if (!job->source || !job->target) return false;
     return sn_retargeted_open(&job->take, clip, target, &desc, job->error) && lock_feet(job) &&
-           copy_settings(job, out) && record_tracks(job, out) &&
+           sn_scene_describe_clip(job->scene, clip, out, job->error) && record_tracks(job, out) &&
            sn_retarget_report(job->scene, out->name, job->take.retarget, &desc, job->error);
 }
 
