@@ -3,6 +3,7 @@
 #include "bake/record.h"
 #include "bake/scene.h"
 #include "clip/bind.h"
+#include "clip/track_edit.h"
 #include "rig/rig.h"
 #include "sinew/assemble.h"
 

@@ -40,17 +40,4 @@ static inline double sn_clip_storage_rate(const sn_clip *clip) { return clip->ki
 /* Where the storage's next frame is, between which and the one before it runs straight. Infinity if it has none. */
 double sn_clip_next_frame(const sn_clip *clip, double seconds);
 
-/* A number for each value that a track can drive, the same for Euler and quaternion rotations. */
-size_t sn_track_slot(const sn_skeleton *skeleton, int32_t target, sn_channel channel);
-size_t sn_track_slot_count(const sn_skeleton *skeleton);
-
-/* How many keys are at or before a time. */
-uint32_t sn_track_keys_until(const sn_track *track, double seconds);
-
-/* Keeps the curve between two times, moved to start at 0. */
-bool sn_track_cut(sn_track *track, double from, double to, sn_arena *arena, sn_error *error);
-
-/* Makes the track the difference from its target's value in `base`, as sn_pose_subtract does. */
-bool sn_track_subtract(sn_track *track, const sn_pose *base, sn_arena *arena, sn_error *error);
-
 #endif

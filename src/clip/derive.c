@@ -1,6 +1,7 @@
 /* Range, loop, additive and events: applied to exact keys once, and to any other storage as it plays. */
 #include "base/error.h"
 #include "clip/bind.h"
+#include "clip/track_edit.h"
 #include "rig/rig.h"
 
 #include <math.h>

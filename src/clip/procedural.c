@@ -1,7 +1,7 @@
 #include "sinew/procedural.h"
 
 #include "base/error.h"
-#include "clip/bind.h"
+#include "clip/track_edit.h"
 #include "rig/rig.h"
 
 #include <math.h>

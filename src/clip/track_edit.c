@@ -1,7 +1,7 @@
-/* New tracks from old ones: a stretch of one, or its difference from a pose. */
+#include "clip/track_edit.h"
+
 #include "base/algebra.h"
 #include "base/error.h"
-#include "clip/bind.h"
 #include "clip/halving.h"
 #include "rig/rig.h"
 
@@ -169,7 +169,7 @@ static void edit_follow_angles(edit_turns *turns) {
     }
 }
 
-static bool edit_to_quaternions(sn_track *track, sn_arena *arena, sn_error *error) {
+bool sn_track_to_quaternions(sn_track *track, sn_arena *arena, sn_error *error) {
     float largest = 0;
     for (size_t i = 0; i < (size_t)track->key_count * sn_track_key_width(track); i++)
         largest = fmaxf(largest, fabsf(track->values[i]));
@@ -209,7 +209,7 @@ static void edit_subtract_value(const sn_track *track, const sn_pose *base, bool
 bool sn_track_subtract(sn_track *track, const sn_pose *base, sn_arena *arena, sn_error *error) {
     if (track->channel == SN_CHANNEL_EULER) {
         if (quat_angle(sn_pose_rotation(base, track->target), quat_identity()) == 0) return true;
-        if (!edit_to_quaternions(track, arena, error)) return false;
+        if (!sn_track_to_quaternions(track, arena, error)) return false;
     }
     size_t width = sn_channel_width(track->channel);
     bool cubic = track->interpolation == SN_CUBIC;

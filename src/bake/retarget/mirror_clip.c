@@ -1,44 +1,6 @@
 #include "bake/retarget/retarget.h"
-#include "clip/clip.h"
+#include "clip/track_edit.h"
 #include "rig/retarget/mirror.h"
-
-/* Euler angles do not mirror onto other axes, so they become quaternions, close enough together to keep whole turns. */
-static uint32_t euler_pieces(const sn_track *track, uint32_t key) {
-    if (key + 1 == track->key_count || track->interpolation == SN_STEP) return 1;
-    size_t width = sn_track_key_width(track);
-    const float *value = track->values + key * width + (track->interpolation == SN_CUBIC ? 3 : 0);
-    double degrees = vec3_distance(vec3_load(value), vec3_load(value + width)) / SN_RADIANS_PER_DEGREE;
-    return (uint32_t)dclamp(ceil(degrees / 2), track->interpolation == SN_LINEAR ? 1 : 8, 1024);
-}
-
-static bool euler_to_quaternions(sn_scene *scene, sn_track *track, sn_error *error) {
-    uint64_t count = 0;
-    for (uint32_t key = 0; key < track->key_count; key++) count += euler_pieces(track, key);
-    if (count > 16 * SN_MAX_RETARGET_FRAMES)
-        return SN_FAIL(error, SN_ERROR_LIMIT, "an Euler track is too long to mirror");
-    float *times = sn_scene_alloc(scene, (size_t)count, 5 * sizeof(float), error);
-    if (!times) return false;
-    float *values = times + count;
-    size_t made = 0;
-    for (uint32_t key = 0; key < track->key_count; key++) {
-        uint32_t pieces = euler_pieces(track, key);
-        double start = sn_track_key_time(track, key);
-        for (uint32_t piece = 0; piece < pieces; piece++, made++) {
-            double time = piece ? start + (sn_track_key_time(track, key + 1) - start) * piece / pieces : start;
-            float angles[3];
-            sn_track_sample(track, time, angles);
-            times[made] = (float)time;
-            quat_store(sn_quat_from_euler(vec3_load(angles), track->order), values + 4 * made);
-        }
-    }
-    *track = (sn_track){.target = track->target,
-                        .channel = SN_CHANNEL_ROTATION,
-                        .interpolation = track->interpolation == SN_STEP ? SN_STEP : SN_LINEAR,
-                        .key_count = (uint32_t)count,
-                        .times = times,
-                        .values = values};
-    return true;
-}
 
 static void mirror_value(const sn_mirrored *node, sn_channel channel, bool is_tangent, float *value) {
     if (channel == SN_CHANNEL_ROTATION) {
@@ -57,7 +19,9 @@ static bool mirror_track(sn_scene *scene, const sn_mirror *mirror, bool additive
         return true;
     }
     if (mirror->nodes[track->target].twin == SN_NONE) return true;
-    if (track->channel == SN_CHANNEL_EULER && !euler_to_quaternions(scene, track, error)) return false;
+    /* Euler angles do not mirror onto other axes. */
+    if (track->channel == SN_CHANNEL_EULER && !sn_track_to_quaternions(track, sn_scene_arena(scene), error))
+        return false;
     track->target = mirror->nodes[track->target].twin;
     sn_mirrored node = mirror->nodes[track->target];
     if (additive) {
