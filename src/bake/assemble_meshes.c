@@ -2,6 +2,7 @@
 #include "bake/assemble_nodes.h"
 #include "bake/morph_links.h"
 #include "character/outfit.h"
+#include "deform/model.h"
 #include "sinew/assemble.h"
 
 #include <string.h>
@@ -67,18 +68,12 @@ static bool take_geometry(transfer *job, int32_t index) {
     return added;
 }
 
-static bool same_skin(const sn_skin *a, const sn_skin *b) {
-    return a->joint_count == b->joint_count && a->skinning == b->skinning &&
-           memcmp(a->joints, b->joints, a->joint_count * sizeof *a->joints) == 0 &&
-           memcmp((const uint8_t *)a->inverse_binds, b->inverse_binds, a->joint_count * sizeof(sn_mat4)) == 0;
-}
-
 /* Outfits made on one rig share a skin, and so a palette. */
 static bool take_skin(transfer *job, int32_t index, const sn_skin *bound) {
     if (index == SN_NONE || job->maps.skins[index] != SN_NONE) return true;
     const sn_model *model = &job->scene->model;
     uint32_t at = 0;
-    while (at < model->skin_count && !same_skin(&model->skins[at], bound)) at++;
+    while (at < model->skin_count && !sn_skins_equal(&model->skins[at], bound)) at++;
     job->maps.skins[index] = (int32_t)at;
     if (at < model->skin_count) return true;
     sn_skin *added = sn_scene_add_skin(job->scene, job->error);

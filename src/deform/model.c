@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 sn_skeleton *sn_model_skeleton(const sn_model *model, sn_simd simd, const sn_allocator *allocator, sn_error *error) {
     sn_skeleton_desc desc = {model->nodes, model->node_count, model->morphs, model->morph_count,
                              simd,         *allocator,        model->roles};
@@ -148,3 +150,9 @@ bool sn_model_check(const sn_model *model, const sn_allocator *allocator, sn_err
 }
 
 bool sn_model_validate(const sn_model *model, sn_error *error) { return sn_model_check(model, NULL, error); }
+
+bool sn_skins_equal(const sn_skin *a, const sn_skin *b) {
+    return a->joint_count == b->joint_count && a->skinning == b->skinning &&
+           memcmp(a->joints, b->joints, a->joint_count * sizeof *a->joints) == 0 &&
+           memcmp((const uint8_t *)a->inverse_binds, b->inverse_binds, a->joint_count * sizeof(sn_mat4)) == 0;
+}

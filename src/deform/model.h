@@ -14,6 +14,9 @@ bool sn_skin_check(const sn_skin *skin, uint32_t node_count, sn_error *error);
 /* Whether a skin has the joints that a geometry needs. */
 bool sn_skin_check_fit(const sn_skin *skin, uint32_t joints_needed, sn_error *error);
 
+/* In all but their names. */
+bool sn_skins_equal(const sn_skin *a, const sn_skin *b);
+
 sn_skeleton *sn_model_skeleton(const sn_model *model, sn_simd simd, const sn_allocator *allocator, sn_error *error);
 
 #endif

@@ -1,3 +1,4 @@
+#include "deform/model.h"
 #include "formats/assimp/convert.h"
 
 #include <meshoptimizer.h>
@@ -189,12 +190,6 @@ bool sn_assimp_add_geometry(assimp_converter *c, const struct aiMesh *from) {
     return m.geometry->topology != SN_TRIANGLES || weld(&m);
 }
 
-static bool same_skin(const sn_skin *a, const sn_skin *b) {
-    return a->joint_count == b->joint_count && memcmp(a->joints, b->joints, a->joint_count * sizeof *a->joints) == 0 &&
-           memcmp((const uint8_t *)a->inverse_binds, (const uint8_t *)b->inverse_binds,
-                  a->joint_count * sizeof(sn_mat4)) == 0;
-}
-
 bool sn_assimp_add_skin(assimp_converter *c, const struct aiMesh *from, int32_t node, const sn_geometry *geometry,
                         int32_t *index) {
     uint32_t count = from->mNumBones;
@@ -213,7 +208,7 @@ bool sn_assimp_add_skin(assimp_converter *c, const struct aiMesh *from, int32_t 
     }
     const sn_model *model = &c->scene->model;
     sn_skin made = {model->nodes[node].name, count, joints, binds, SN_SKINNING_LINEAR};
-    if (!model->skin_count || !same_skin(&made, &model->skins[model->skin_count - 1])) {
+    if (!model->skin_count || !sn_skins_equal(&made, &model->skins[model->skin_count - 1])) {
         sn_skin *skin = sn_scene_add_skin(c->scene, c->error);
         if (!skin) return false;
         *skin = made;
