@@ -2,6 +2,7 @@
 #include "bake/morph_links.h"
 #include "bake/record.h"
 #include "bake/scene.h"
+#include "base/lookup.h"
 #include "clip/bind.h"
 #include "clip/track_edit.h"
 #include "rig/rig.h"
@@ -54,11 +55,10 @@ int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *er
 bool sn_scene_put_clip(sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
     sn_clip_desc copy = *clip;
     if (!sn_scene_link_tracks(scene, &copy, error)) return false;
-    uint32_t at = 0;
-    while (at < scene->clip_count && strcmp(name_of(&scene->clips[at]), name_of(&copy)) != 0) at++;
-    if (at == scene->clip_count && !sn_scene_add_clip(scene, error)) return false;
-    scene->clips[at] = copy;
-    return true;
+    int32_t index = SN_LOOKUP(sn_clip_desc, scene->clips, scene->clip_count, copy.name, "clip", NULL);
+    sn_clip_desc *place = index == SN_NONE ? sn_scene_add_clip(scene, error) : &scene->clips[index];
+    if (place) *place = copy;
+    return place != NULL;
 }
 
 static bool check_tracks(const sn_track *tracks, uint32_t count, const sn_skeleton *skeleton, sn_error *error) {

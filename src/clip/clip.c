@@ -2,6 +2,7 @@
 
 #include "base/algebra.h"
 #include "base/error.h"
+#include "base/lookup.h"
 #include "rig/rig.h"
 
 #include <stdlib.h>
@@ -186,8 +187,8 @@ int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(
     for (uint32_t i = 0; i < count; i++)
         if (strcmp(name_at(clips, i), name) == 0) return (int32_t)i;
 
-    if (name[0] == '#' && name[1] && strspn(name + 1, "0123456789") == strlen(name + 1)) {
-        unsigned long index = strtoul(name + 1, NULL, 10);
+    unsigned long index;
+    if (sn_label_index(name, &index)) {
         if (index < count) return (int32_t)index;
         sn_error_set(error, SN_ERROR_NAME, "no clip %s: there are %u, counted from #0", name, (unsigned)count);
         return SN_NONE;

@@ -1,4 +1,5 @@
 /* Typed arrays: strided, normalised and sparse. */
+#include "base/bytes.h"
 #include "formats/gltf/gltf.h"
 
 #include <string.h>
@@ -8,11 +9,7 @@ static bool is_unsigned(uint32_t component) {
 }
 
 static uint32_t load_whole(const uint8_t *bytes, size_t size) {
-    uint32_t wide;
-    uint16_t narrow;
-    if (size == 1) return *bytes;
-    if (size == 2) return memcpy(&narrow, bytes, 2), narrow;
-    return memcpy(&wide, bytes, 4), wide;
+    return size == 1 ? *bytes : size == 2 ? sn_load_u16(bytes) : sn_load_u32(bytes);
 }
 
 uint32_t sn_gltf_sparse_index(const gltf_accessor *accessor, size_t entry) {

@@ -1,5 +1,6 @@
 /* Each animation becomes a clip, and each channel a track; a channel of weights becomes one for each morph. */
 #include "base/algebra.h"
+#include "clip/clip.h"
 #include "formats/gltf/gltf.h"
 
 #include <stdlib.h>
@@ -118,9 +119,7 @@ static bool read_extras(gltf_reader *gltf, const gltf_value *extras, sn_clip_des
     for (int i = 0; loop && gltf_loops[i]; i++)
         if (strcmp(loop, gltf_loops[i]) == 0) clip->loop = (sn_loop)i;
 
-    double duration = 0;
-    for (uint32_t i = 0; i < clip->track_count; i++)
-        duration = fmax(duration, clip->tracks[i].times[clip->tracks[i].key_count - 1]);
+    double duration = sn_clip_desc_duration(clip);
     const gltf_value *list = sn_gltf_field(extras, "events");
     sn_event *events = sn_scene_alloc(gltf->scene, value_count(list), sizeof *events, gltf->error);
     clip->events = events;

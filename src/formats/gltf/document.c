@@ -1,4 +1,5 @@
 /* Opens a .gltf or .glb, and runs the stages that read it. */
+#include "base/bytes.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json.h"
 
@@ -24,34 +25,28 @@ static const char *const acceptable_extensions[] = {"KHR_mesh_quantization",
                                                     "VRM",
                                                     "VRMC_"};
 
-static uint32_t load_u32(const uint8_t *bytes) {
-    uint32_t value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
-}
-
 /* Narrows `text` to the JSON chunk, and finds the binary one. */
 static bool split_glb(gltf_reader *gltf, sn_source *text) {
     const uint8_t *bytes = text->bytes;
     if (text->size < GLB_HEADER + GLB_CHUNK_HEADER)
         return GLTF_INVALID(gltf, "the file is truncated at byte %zu, inside its header", text->size);
-    if (load_u32(bytes + 4) != 2)
+    if (sn_load_u32(bytes + 4) != 2)
         return SN_FAIL(gltf->error, SN_ERROR_UNSUPPORTED, "this is binary glTF %u; only 2 is read",
-                       load_u32(bytes + 4));
-    size_t size = load_u32(bytes + 8);
+                       sn_load_u32(bytes + 4));
+    size_t size = sn_load_u32(bytes + 8);
     if (size > text->size)
         return GLTF_INVALID(gltf, "the file is truncated at byte %zu; its header promises %zu", text->size, size);
-    if (size < GLB_HEADER + GLB_CHUNK_HEADER || load_u32(bytes + GLB_HEADER + 4) != GLB_JSON)
+    if (size < GLB_HEADER + GLB_CHUNK_HEADER || sn_load_u32(bytes + GLB_HEADER + 4) != GLB_JSON)
         return GLTF_INVALID(gltf, "byte %d: the first chunk must be JSON", GLB_HEADER);
 
     for (size_t at = GLB_HEADER; size - at >= GLB_CHUNK_HEADER && !gltf->binary.data;) {
-        gltf_bytes chunk = {.data = bytes + at + GLB_CHUNK_HEADER, .size = load_u32(bytes + at)};
+        gltf_bytes chunk = {.data = bytes + at + GLB_CHUNK_HEADER, .size = sn_load_u32(bytes + at)};
         if (chunk.size > size - at - GLB_CHUNK_HEADER)
             return GLTF_INVALID(gltf, "byte %zu: a chunk of %zu bytes runs past the end of the file", at, chunk.size);
         if (at == GLB_HEADER) {
             text->bytes = chunk.data;
             text->size = chunk.size;
-        } else if (load_u32(bytes + at + 4) == GLB_BINARY) {
+        } else if (sn_load_u32(bytes + at + 4) == GLB_BINARY) {
             gltf->binary = chunk;
         }
         at += GLB_CHUNK_HEADER + chunk.size;
@@ -119,7 +114,7 @@ static bool find_lists(gltf_reader *gltf) {
 
 static bool read_document(gltf_reader *gltf) {
     sn_source text = *gltf->source;
-    if (text.size >= 4 && load_u32(text.bytes) == GLB_MAGIC && !split_glb(gltf, &text)) return false;
+    if (text.size >= 4 && sn_load_u32(text.bytes) == GLB_MAGIC && !split_glb(gltf, &text)) return false;
     return parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && find_lists(gltf) &&
            sn_gltf_each(gltf, GLTF_MATERIALS, sn_gltf_read_material) && sn_gltf_read_nodes(gltf) &&
            sn_gltf_read_humanoid(gltf) && sn_gltf_each(gltf, GLTF_SKINS, sn_gltf_read_skin) &&

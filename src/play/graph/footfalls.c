@@ -1,6 +1,7 @@
 /* Lines reels up by their events: left footfall with left, and right with right. */
 #include "play/graph/reel.h"
 
+#include "base/sort.h"
 #include "play/expression/program.h"
 
 #include <stdlib.h>
@@ -32,23 +33,16 @@ static void footfall_list(const sn_reel *reel, footfall_events *events) {
     if (events->count > FOOTFALL_MOST_EVENTS) events->count = 0;
 }
 
-static int footfall_order(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Leaves in `names` those that the most reels have, if that is at least two, and gives their count. */
 static size_t footfall_common_names(sn_reel *const *reels, uint32_t count, double *names) {
     size_t total = 0;
     footfall_events events;
     for (uint32_t i = 0; i < count; i++) {
         footfall_list(reels[i], &events);
-        qsort(events.names, events.count, sizeof(double), footfall_order);
-        for (uint32_t e = 0; e < events.count; e++)
-            if (e == 0 || events.names[e] != events.names[e - 1]) names[total++] = events.names[e];
+        size_t unique = sn_sort_unique(events.names, events.count, sizeof(double), sn_order_doubles);
+        for (size_t e = 0; e < unique; e++) names[total++] = events.names[e];
     }
-    qsort(names, total, sizeof(double), footfall_order);
+    qsort(names, total, sizeof(double), sn_order_doubles);
     size_t kept = 0;
     size_t most = 2;
     for (size_t start = 0, end = 0; start < total; start = end) {
@@ -66,7 +60,7 @@ static void footfall_filter(footfall_events *events, const double *names, size_t
     uint32_t kept = 0;
     for (uint32_t e = 0; e < events->count; e++) {
         double time = events->times[e];
-        if (!bsearch(&events->names[e], names, name_count, sizeof(double), footfall_order)) continue;
+        if (!bsearch(&events->names[e], names, name_count, sizeof(double), sn_order_doubles)) continue;
         if (kept > 0 && fmin(time - events->times[kept - 1], events->times[0] + duration - time) < FOOTFALL_LEAST_GAP)
             continue;
         events->times[kept] = time;
@@ -78,7 +72,7 @@ static void footfall_filter(footfall_events *events, const double *names, size_t
 static int footfall_compare_turns(const footfall_events *events, uint32_t a, uint32_t b) {
     int order = 0;
     for (uint32_t i = 0; i < events->count && order == 0; i++)
-        order = footfall_order(&events->names[(a + i) % events->count], &events->names[(b + i) % events->count]);
+        order = sn_order_doubles(&events->names[(a + i) % events->count], &events->names[(b + i) % events->count]);
     return order;
 }
 

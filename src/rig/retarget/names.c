@@ -1,6 +1,7 @@
 #include "rig/retarget/names.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "rig/names.h"
 
 #include <string.h>
@@ -115,8 +116,8 @@ static uint8_t joint_take_side(joint_words *words) {
 sn_joint_name sn_joint_name_read(const char *name) {
     joint_words words = {0};
     joint_split(sn_name_without_prefix(name), &words);
-    sn_joint_name read = {.side = joint_take_side(&words), .stem = 14695981039346656037U};
-    for (size_t i = 0; i < words.length; i++) read.stem = (read.stem ^ (uint8_t)words.text[i]) * 1099511628211U;
+    sn_joint_name read = {.side = joint_take_side(&words)};
+    read.stem = sn_text_hash(words.text, words.length);
     read.helper = joint_search(&words, "ik ctrl ctl control pole target mch vis socket handslot twist roll ", true);
     read.helper |= strncmp(sn_name_without_prefix(name), "__", 2) == 0; /* MakeHuman's links between bones */
     read.end = joint_search(&words, "end nub site tip ", true);
