@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
-
-enum { BAR_WIDTH = 30 };
 
 int cli_usage(const cli_args *args, const char *format, ...) {
     const char *name = args->command->name;
@@ -40,25 +36,16 @@ int cli_fail_in_file(const cli_args *args, const sn_error *error) {
     return print_failure();
 }
 
+int cli_fail_because(const cli_args *args, const char *format, ...) {
+    sn_error error = {.status = SN_ERROR_INVALID};
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    return cli_fail_in_file(args, &error);
+}
+
 int cli_out_of_memory(void) { return cli_fail(&(sn_error){SN_ERROR_MEMORY, "out of memory"}); }
-
-void cli_show_progress(void *user, double done) {
-    cli_progress *progress = user;
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
-    if (progress->started == 0) progress->started = now;
-    if (now - progress->started < 0.3 || now - progress->drawn < 0.1 || !isatty(STDERR_FILENO)) return;
-    progress->drawn = now;
-    char bar[BAR_WIDTH + 1] = {0};
-    for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i < done * BAR_WIDTH ? '#' : '.';
-    fprintf(stderr, "\r%s [%s] %3.0f%%", progress->label, bar, 100 * done);
-}
-
-void cli_end_progress(cli_progress *progress) {
-    if (progress->drawn != 0) fputs("\r\033[K", stderr);
-    progress->started = progress->drawn = 0;
-}
 
 json_t *cli_json_text(const char *text) {
     json_t *string = json_string(text);

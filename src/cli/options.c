@@ -1,6 +1,5 @@
 #include "cli.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,32 +87,3 @@ const char *cli_value(const cli_args *args, const char *option) {
 }
 
 bool cli_has(const cli_args *args, const char *option) { return cli_value(args, option) != NULL; }
-
-bool cli_positive(const cli_args *args, const char *option, double *value) {
-    const char *text = cli_value(args, option);
-    if (!text) return true;
-    char *end;
-    *value = strtod(text, &end);
-    if (!*end && isfinite(*value) && *value > 0) return true;
-    cli_usage(args, "%s takes a number above 0, not '%s'", option, text);
-    return false;
-}
-
-bool cli_length(const cli_args *args, const char *option, double *metres) {
-    static const struct {
-        const char *name;
-        double per_metre;
-    } units[] = {{"um", 1e6}, {"mm", 1e3}, {"cm", 1e2}, {"m", 1}};
-    const char *text = cli_value(args, option);
-    if (!text) return true;
-    char *end;
-    double number = strtod(text, &end);
-    end += strspn(end, " ");
-    for (size_t i = 0; i < sizeof units / sizeof units[0]; i++) {
-        if (strcmp(end, units[i].name) != 0 || !isfinite(number) || number <= 0) continue;
-        *metres = number / units[i].per_metre;
-        return true;
-    }
-    cli_usage(args, "%s takes a length above 0 with its unit, such as 0.1mm, 3cm or 1m, not '%s'", option, text);
-    return false;
-}

@@ -1,19 +1,10 @@
-/* Options whose value is one of a few words, a number in a range or a mesh. */
+/* The values of options: words, numbers, lengths and meshes. */
 #include "cli.h"
 
-#include <stdarg.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-int cli_fail_because(const cli_args *args, const char *format, ...) {
-    sn_error error = {.status = SN_ERROR_INVALID};
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(error.message, sizeof error.message, format, arguments);
-    va_end(arguments);
-    return cli_fail_in_file(args, &error);
-}
 
 bool cli_choice(const cli_args *args, const char *option, const char *const *words, int *index) {
     const char *text = cli_value(args, option);
@@ -48,6 +39,35 @@ bool cli_number(const cli_args *args, const char *option, double least, double m
     *value = strtod(text, &end);
     if (end != text && !*end && *value >= least && *value <= most) return true;
     cli_usage(args, "%s takes a number from %g to %g, not '%s'", option, least, most, text);
+    return false;
+}
+
+bool cli_positive(const cli_args *args, const char *option, double *value) {
+    const char *text = cli_value(args, option);
+    if (!text) return true;
+    char *end;
+    *value = strtod(text, &end);
+    if (!*end && isfinite(*value) && *value > 0) return true;
+    cli_usage(args, "%s takes a number above 0, not '%s'", option, text);
+    return false;
+}
+
+bool cli_length(const cli_args *args, const char *option, double *metres) {
+    static const struct {
+        const char *name;
+        double per_metre;
+    } units[] = {{"um", 1e6}, {"mm", 1e3}, {"cm", 1e2}, {"m", 1}};
+    const char *text = cli_value(args, option);
+    if (!text) return true;
+    char *end;
+    double number = strtod(text, &end);
+    end += strspn(end, " ");
+    for (size_t i = 0; i < sizeof units / sizeof units[0]; i++) {
+        if (strcmp(end, units[i].name) != 0 || !isfinite(number) || number <= 0) continue;
+        *metres = number / units[i].per_metre;
+        return true;
+    }
+    cli_usage(args, "%s takes a length above 0 with its unit, such as 0.1mm, 3cm or 1m, not '%s'", option, text);
     return false;
 }
 
