@@ -11,6 +11,9 @@
 /* How many tracks back to look for the same key times. */
 enum { CLIP_SHARING_REACH = 8 };
 
+/* A kind's data follows the names, and may be a struct. */
+enum { CLIP_DATA_ALIGNMENT = 16 };
+
 double sn_clip_desc_duration(const sn_clip_desc *desc) {
     if (desc->duration != 0) return desc->duration;
     double duration = 0;
@@ -118,9 +121,10 @@ sn_clip *sn_clip_create_with_data(const sn_skeleton *skeleton, const sn_clip_des
                      .additive = desc->additive};
     if (!sn_clip_validate(&given, error)) return NULL;
     given.event_count = desc->event_count;
-    sn_clip *clip = sn_alloc(sn_skeleton_allocator(skeleton), 1, clip_block_size(&given) + size, error);
+    size_t data_at = sn_align_up(clip_block_size(&given), CLIP_DATA_ALIGNMENT);
+    sn_clip *clip = sn_alloc(sn_skeleton_allocator(skeleton), 1, data_at + size, error);
     if (!clip) return NULL;
-    *data = (uint8_t *)clip + clip_block_size(&given);
+    *data = (uint8_t *)clip + data_at;
     *clip = given;
     clip_take_contents(clip);
 

@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include "clip/clip.h"
+
 static float value_at(const sn_track *track, double seconds) {
     float value[4];
     sn_track_sample(track, seconds, value);
@@ -168,6 +170,19 @@ static void the_later_of_two_rotation_tracks_wins_at_all_times(void **state) {
     sn_skeleton_destroy(skeleton);
 }
 
+static void a_kinds_data_is_aligned_after_a_name_of_any_length(void **state) {
+    (void)state;
+    sn_skeleton *skeleton = sn_skeleton_create(NULL, NULL);
+    for (const char *name = "walk_left"; *name; name++) {
+        void *data = NULL;
+        sn_clip *clip = sn_clip_create_with_data(skeleton, &(sn_clip_desc){.name = name}, sizeof(double), &data, NULL);
+        assert_non_null(clip);
+        assert_int_equal((uintptr_t)data % sizeof(double), 0);
+        sn_clip_destroy(clip);
+    }
+    sn_skeleton_destroy(skeleton);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_hold_outside_the_keys),
@@ -177,6 +192,7 @@ int main(void) {
         cmocka_unit_test(whole_clips_of_rotations_match_the_reference),
         cmocka_unit_test(a_clip_writes_only_its_tracks),
         cmocka_unit_test(the_later_of_two_rotation_tracks_wins_at_all_times),
+        cmocka_unit_test(a_kinds_data_is_aligned_after_a_name_of_any_length),
         cmocka_unit_test(bad_tracks_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
