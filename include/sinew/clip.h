@@ -128,7 +128,7 @@ typedef struct sn_span {
 typedef void sn_event_fn(void *user, const sn_event *event);
 
 /* Calls `report` once for each time that the span passes an event, in order. Of a span that wraps more than
- * SN_MAX_EVENT_PASSES times, only that many last passes are reported. */
+ * SN_MAX_EVENT_PASSES times, only that many last passes are reported; the repeats of a timeline's strips count too. */
 #define SN_MAX_EVENT_PASSES 4096
 void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn *report, void *user);
 

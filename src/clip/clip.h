@@ -35,6 +35,8 @@ typedef struct sn_clip_kind {
     void (*coverage)(const sn_clip *clip, uint8_t *node_channels, bool *morphs);
     /* Reports events in place of the clip's own. The span lies within the clip. */
     void (*events)(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
+    /* The most passes of other clips that `events` goes through for the whole clip: 1 to SN_MAX_EVENT_PASSES. */
+    uint32_t (*inner_passes)(const sn_clip *clip);
     /* Frames per second at which linear keys follow the storage well. */
     double (*rate)(const sn_clip *clip);
     /* The time of the storage's first frame after `seconds`, or infinity. Without it, frames are at the rate. */
@@ -81,6 +83,10 @@ int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(
 
 /* Writes each track's value at `seconds`. */
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose);
+
+/* How many of the `wraps` that a span makes have their events reported. The repeats within a timeline count toward
+ * SN_MAX_EVENT_PASSES too, or loops within loops would multiply. */
+uint32_t sn_clip_heard_wraps(const sn_clip *clip, double wraps);
 
 /* The member of a set of channels that stands for `channel`. */
 static inline unsigned sn_channel_bit(sn_channel channel) {

@@ -176,6 +176,22 @@ static heard listen(const walker *rig, sn_span span) {
     return all;
 }
 
+static void count_event(void *count, const sn_event *event) { *(uint32_t *)count += event != NULL; }
+
+static void loops_within_loops_share_one_limit_on_events(void **state) {
+    walker *rig = *state;
+    LAY(rig, {"slide", .repeat = 64});
+    const sn_clip *inner = sn_timeline_clip(rig->timeline);
+    uint32_t each = listen(rig, (sn_span){0, 1e9, true}).count;
+    const sn_timeline_track track = {TRACK({.source = inner, .repeat = SN_MAX_REPEATS})};
+    sn_timeline *outer = sn_timeline_create(sn_clip_skeleton(inner),
+                                            &(sn_timeline_desc){.tracks = &track, .track_count = 1}, NULL, 0, NULL);
+    uint32_t count = 0;
+    sn_clip_events(sn_timeline_clip(outer), SN_LOOP_REPEAT, (sn_span){0, 1e14, true}, count_event, &count);
+    assert_in_range(count, each * (SN_MAX_EVENT_PASSES / 64), 3 * each * (SN_MAX_EVENT_PASSES / 64));
+    sn_timeline_destroy(outer);
+}
+
 static void events_come_in_the_timelines_time_and_order(void **state) {
     walker *rig = *state;
     const sn_timeline_track tracks[] = {
@@ -220,6 +236,7 @@ int main(void) {
         cmocka_unit_test(timelines_nest_to_a_limit),
         cmocka_unit_test(a_nested_clip_plays_as_itself_on_a_large_skeleton),
         cmocka_unit_test(bad_strips_are_refused_with_their_place),
+        cmocka_unit_test(loops_within_loops_share_one_limit_on_events),
         cmocka_unit_test(events_come_in_the_timelines_time_and_order),
         cmocka_unit_test(each_event_comes_once_however_time_is_cut),
     };

@@ -1,5 +1,7 @@
 #include "play/graph/reel.h"
 
+#include "clip/clip.h"
+
 /* Thirty steps of 1/60 must reach an event at 0.5, so a time within an instant of a whole microsecond becomes that. */
 static double reel_snap(double time) {
     double microseconds = time * 1e6;
@@ -77,7 +79,7 @@ void sn_reel_events(const sn_reel *reel, sn_lap_time from, sn_lap_time to, bool 
     int64_t first = (int64_t)from.lap;
     int64_t last = (int64_t)to.lap;
     int64_t step = last < first ? -1 : 1;
-    int64_t skipped = (last - first) * step - SN_MAX_EVENT_PASSES;
+    int64_t skipped = (last - first) * step - sn_clip_heard_wraps(reel->clip, (double)((last - first) * step));
     double entry = step > 0 ? 0 : reel->duration;
     for (int64_t lap = skipped > 0 ? first + skipped * step : first; lap != last + step; lap += step) {
         if (stops && lap == last) break;

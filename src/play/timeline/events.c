@@ -83,6 +83,16 @@ static uint64_t cue_count(const cue_scan *scan, uint32_t index) {
     return scan->direction > 0 ? index : all - index;
 }
 
+static bool cue_is_audible(const sn_laid_strip *strip) {
+    const sn_clip *clip = strip->given.source;
+    return !strip->given.mute && (clip->event_count || (clip->kind && clip->kind->events));
+}
+
+/* Passes shorter than an instant cannot be told apart by time, so every round would scan them all. */
+static uint32_t cue_heard_wraps(const sn_laid_strip *strip, double wraps) {
+    return sn_clip_heard_wraps(strip->given.source, strip->pass < SN_STRIP_INSTANT ? fmin(wraps, 1) : wraps);
+}
+
 static void cue_scan_strip(cue_scan *scan, uint64_t strip_key) {
     const sn_laid_strip *strip = scan->strip;
     int64_t step = (int64_t)scan->direction;
@@ -93,7 +103,7 @@ static void cue_scan_strip(cue_scan *scan, uint64_t strip_key) {
         strip_moment(scan->track, strip, fmin(scan->span.to + scan->direction * SN_STRIP_INSTANT, scan->shown_until))
             .pass;
     int64_t pass = strip_moment(scan->track, strip, step > 0 ? earliest : latest).pass;
-    if ((last - pass) * step > SN_MAX_EVENT_PASSES) pass = last - step * SN_MAX_EVENT_PASSES;
+    if ((last - pass) * step > 1) pass = last - step * cue_heard_wraps(strip, (double)((last - pass) * step));
     for (; (last - pass) * step >= 0; pass += step) {
         double start = strip->given.start + (double)pass * strip->pass;
         cue_window(scan, &earliest, &latest);
@@ -123,9 +133,7 @@ static void cue_scan_track(cue_scan *scan, const sn_laid_track *track, uint64_t 
         scan->track = track;
         scan->strip = &track->strips[i];
         scan->shown_until = cue_shown_until(track, i);
-        const sn_clip *clip = scan->strip->given.source;
-        bool has_events = clip->event_count || (clip->kind && clip->kind->events);
-        if (has_events && !scan->strip->given.mute) cue_scan_strip(scan, track_index << 24 | cue_count(scan, i));
+        if (cue_is_audible(scan->strip)) cue_scan_strip(scan, track_index << 24 | cue_count(scan, i));
     }
 }
 
@@ -144,4 +152,17 @@ void sn_timeline_report_events(const sn_clip *clip, sn_span span, sn_event_fn *r
             report(user, &(sn_event){scan.direction * scan.done.order, scan.done.name});
         }
     } while (scan.count == CUE_BATCH);
+}
+
+uint32_t sn_timeline_inner_passes(const sn_clip *clip) {
+    const sn_timeline *timeline = clip->data;
+    double most = 1;
+    for (const sn_laid_track *track = timeline->tracks; track < timeline->tracks + timeline->track_count; track++)
+        for (uint32_t i = 0; i < track->count && track->plays; i++) {
+            const sn_strip *given = &track->strips[i].given;
+            if (!cue_is_audible(&track->strips[i])) continue;
+            uint32_t inner = sn_clip_timeline(given->source) ? sn_timeline_inner_passes(given->source) : 1;
+            most = fmax(most, ceil(given->repeat) * inner);
+        }
+    return (uint32_t)fmin(most, SN_MAX_EVENT_PASSES);
 }

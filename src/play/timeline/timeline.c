@@ -48,6 +48,7 @@ static void timeline_release(sn_clip *clip) {
 static const sn_clip_kind timeline_kind = {.sample = sn_timeline_sample_clip,
                                            .coverage = timeline_coverage,
                                            .events = sn_timeline_report_events,
+                                           .inner_passes = sn_timeline_inner_passes,
                                            .rate = timeline_rate,
                                            .size = timeline_size,
                                            .release = timeline_release};
