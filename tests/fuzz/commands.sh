@@ -17,8 +17,8 @@ gather_seeds() {
     mv "$seeds.part" "$seeds"
 }
 
-# fuzz_one TARGET SECONDS
-fuzz_one() {
+# fuzz_for TARGET SECONDS
+fuzz_for() {
     local folder=$root/build-fuzz ending
     mkdir -p "$folder/corpus/$1" "$folder/found"
     for ending in ${fuzz_endings[$1]}; do
@@ -43,15 +43,15 @@ fuzz() {
     configure build-fuzz -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Sanitize \
         -DCMAKE_C_FLAGS_SANITIZE="$flags" -DCMAKE_CXX_FLAGS_SANITIZE="$flags" \
         -DSINEW_SANITIZE=address,undefined,float-cast-overflow,fuzzer-no-link \
-        -DSINEW_GL=OFF -DSINEW_ASSIMP=OFF -DSINEW_DRACO=OFF
+        -DSINEW_SHARED=OFF -DSINEW_GL=OFF -DSINEW_ASSIMP=OFF -DSINEW_DRACO=OFF
     cmake --build "$root/build-fuzz" --parallel "$(cores)" --target sinew-fuzz
     gather_seeds
-    for target in "${targets[@]}"; do fuzz_one "$target" "${2:-60}"; done
+    for target in "${targets[@]}"; do fuzz_for "$target" "${2:-60}"; done
 }
 
 threads() {
     configure build-threads -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_C_FLAGS_SANITIZE=-g1 -DSINEW_SANITIZE=thread \
-        -DSINEW_GL=OFF -DSINEW_ASSIMP=OFF -DSINEW_DRACO=OFF
+        -DSINEW_SHARED=OFF -DSINEW_GL=OFF -DSINEW_ASSIMP=OFF -DSINEW_DRACO=OFF
     cmake --build "$root/build-threads" --parallel "$(cores)" --target threads_test
     "$root/build-threads/tests/threads_test"
 }
@@ -61,6 +61,6 @@ coverage() {
     [[ ! -d $root/build-coverage ]] || find "$root/build-coverage" -name '*.gcda' -delete
     run_tests build-coverage -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ -DCMAKE_BUILD_TYPE=Coverage \
         -DCMAKE_C_FLAGS_COVERAGE="--coverage -DSN_INSTRUMENTED -D_exit=exit" -DCMAKE_CXX_FLAGS_COVERAGE=--coverage \
-        -DSINEW_GL=OFF
+        -DSINEW_SHARED=OFF -DSINEW_GL=OFF
     python3 "$root/tools/coverage.py" "$root/build-coverage"
 }
