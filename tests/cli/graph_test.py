@@ -88,6 +88,16 @@ class GraphTest(CliTest):
             self.refused("info", self.with_graph(root), naming=naming)
         self.refused("info", self.with_graph("idle", {"my speed": 0}), naming=["'my speed'"])
 
+    def test_ping_pong_is_spelled_either_way_in_graphs_and_clips(self):
+        duration = next(clip["duration"] for clip in self.info(RECIPE)["clips"] if clip["name"] == "walk")
+        for word in ("ping-pong", "ping_pong"):
+            early, late = self.samples(self.with_graph({"clip": "walk", "loop": word}), "--graph", "g",
+                                       "--time", f"0.25,{2 * duration - 0.25}")
+            for before, after in zip(early["nodes"], late["nodes"]):
+                self.assertNear(after["world"], before["world"], 1e-4)
+            recipe = self.write("clip.json", {"model": str(RECIPE), "clips": {"swing": {"clip": "walk", "loop": word}}})
+            self.assertEqual(self.info(recipe)["clips"][-1]["loop"], "ping_pong")
+
     def test_the_example(self):
         self.sinew("build", RECIPE, "-o", "hero.sinew")
         lines = subprocess.check_output([example("graph"), "hero.sinew", "idle", "walk", "hips"], cwd=self.folder,

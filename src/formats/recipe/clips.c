@@ -163,11 +163,6 @@ static const sn_event *read_events(sn_field list, uint32_t *count) {
     return events;
 }
 
-sn_loop sn_field_loop(sn_field field, sn_loop fallback) {
-    if (json_is_boolean(field.json)) return json_is_true(field.json) ? SN_LOOP_REPEAT : SN_LOOP_ONCE;
-    return sn_field_choice(field, SN_WORDS("loop", "once", "ping-pong"), (int)fallback);
-}
-
 static void apply_settings(sn_field entry, sn_clip_desc *clip) {
     sn_clip_settings settings = {0};
     settings.from = sn_field_between(sn_field_get(entry, "from"), 0, INFINITY, 0);

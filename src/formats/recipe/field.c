@@ -203,6 +203,19 @@ int sn_field_choice(sn_field field, const char *const *words, int fallback) {
     return chosen == SN_NONE ? fallback : chosen;
 }
 
+/* Prose has "ping-pong", while `info` prints "ping_pong" like the recipe's other words. */
+sn_loop sn_field_loop(sn_field field, sn_loop fallback) {
+    if (json_is_boolean(field.json)) return json_is_true(field.json) ? SN_LOOP_REPEAT : SN_LOOP_ONCE;
+    int chosen = sn_field_choice(field, SN_WORDS("loop", "once", "ping-pong", "ping_pong"), (int)fallback);
+    return chosen < SN_LOOP_PING_PONG ? (sn_loop)chosen : SN_LOOP_PING_PONG;
+}
+
+sn_curve sn_field_curve(sn_field field) {
+    const char *names[SN_CURVE_LAST + 2] = {0};
+    for (int i = 0; i <= SN_CURVE_LAST; i++) names[i] = sn_curve_name((sn_curve)i);
+    return (sn_curve)sn_field_choice(field, names, SN_CURVE_LINEAR);
+}
+
 void sn_field_floats(sn_field field, float *values, size_t count) {
     size_t given = sn_field_count(field);
     if (!sn_field_given(field)) return;

@@ -179,11 +179,6 @@ static void read_colliders(sn_field list, sn_graph_node *node) {
     node->colliders = colliders;
 }
 
-static sn_loop read_loop(sn_field field) {
-    if (json_is_boolean(field.json)) return json_is_true(field.json) ? SN_LOOP_REPEAT : SN_LOOP_ONCE;
-    return (sn_loop)sn_field_choice(field, SN_WORDS("loop", "once", "ping_pong"), SN_LOOP_REPEAT);
-}
-
 /* The keys that are neither inputs nor settings. */
 static const char *const *other_keys(sn_node_type type) {
     static const char *const keys[SN_NODE_LAST + 1][4] = {
@@ -224,7 +219,7 @@ static void read_object(graph_reading *reading, sn_field field, sn_graph_node *n
     check_node_keys(field, node->type, clip_key);
 
     if (node->type == SN_NODE_CLIP) node->clip = sn_field_text(sn_field_need(field, clip_key));
-    node->loop = read_loop(sn_field_get(field, "loop"));
+    node->loop = sn_field_loop(sn_field_get(field, "loop"), SN_LOOP_REPEAT);
     node->curve = sn_field_curve(sn_field_get(field, "curve"));
     node->mask = sn_field_mask(sn_field_get(field, "mask"), &node->mask_count);
     node->pelvis = sn_field_node_name(sn_field_get(field, "pelvis"));

@@ -11,12 +11,6 @@ static bool is_word(sn_field field, const char *word) {
     return json_is_string(field.json) && strcmp(json_string_value(field.json), word) == 0;
 }
 
-sn_curve sn_field_curve(sn_field field) {
-    const char *names[SN_CURVE_LAST + 2] = {0};
-    for (int i = 0; i <= SN_CURVE_LAST; i++) names[i] = sn_curve_name((sn_curve)i);
-    return (sn_curve)sn_field_choice(field, names, SN_CURVE_LINEAR);
-}
-
 /* A strip may also play a timeline that was written earlier. */
 static const char *read_strip_clip(sn_field field) {
     const sn_scene *scene = field.recipe->scene;
