@@ -231,7 +231,7 @@ void *sn_field_alloc(sn_field field, size_t count, size_t size) {
     return memory;
 }
 
-static const char *keep_text(sn_field field, const char *text) {
+const char *sn_field_keep(sn_field field, const char *text) {
     if (!text || !sn_field_ok(field)) return NULL;
     const char *kept = sn_scene_text(field.recipe->scene, text, strlen(text), field.recipe->error);
     sn_field_check(field, kept);
@@ -240,10 +240,10 @@ static const char *keep_text(sn_field field, const char *text) {
 
 const char *sn_field_text(sn_field field) {
     expect(field, json_is_string(field.json), "text in quotes");
-    return keep_text(field, json_string_value(field.json));
+    return sn_field_keep(field, json_string_value(field.json));
 }
 
-const char *sn_field_key(sn_field member) { return keep_text(member, member.key); }
+const char *sn_field_key(sn_field member) { return sn_field_keep(member, member.key); }
 
 sn_field sn_field_text_at(sn_field field, size_t index) {
     return json_is_array(field.json) ? sn_field_at(field, index) : field;

@@ -14,11 +14,6 @@ typedef struct graph_reading {
     uint32_t node_count;
 } graph_reading;
 
-static const char *keep_text(sn_field field, const char *text) {
-    const char *kept = sn_scene_text(field.recipe->scene, text, strlen(text), field.recipe->error);
-    return sn_field_check(field, kept) ? kept : NULL;
-}
-
 /* In the fewest digits that give it back, and with a point in any locale. */
 static const char *number_text(sn_field field) {
     double value = sn_field_number(field, 0);
@@ -27,7 +22,7 @@ static const char *number_text(sn_field field) {
     if (strtod(text, NULL) != value) snprintf(text, sizeof text, "%.17g", value);
     char *point = strchr(text, ',');
     if (point) *point = '.';
-    return sn_field_ok(field) ? keep_text(field, text) : NULL;
+    return sn_field_keep(field, text);
 }
 
 static const char *read_expression(sn_field field) {
@@ -47,7 +42,7 @@ static const char *read_expressions(sn_field field) {
         const char *part = read_expression(sn_field_at(field, i));
         sn_append(text, sizeof text, &length, "%s%s", i ? ", " : "", part ? part : "null");
     }
-    return sn_field_ok(field) ? keep_text(field, text) : NULL;
+    return sn_field_keep(field, text);
 }
 
 static sn_type type_of(const json_t *value) {

@@ -81,6 +81,7 @@ void sn_field_floats(sn_field field, float *values, size_t count);
 /* These last as long as the scene. Text is NULL if absent, and all are NULL after a failure. */
 const char *sn_field_text(sn_field field);
 const char *sn_field_key(sn_field member);
+const char *sn_field_keep(sn_field field, const char *text);
 void *sn_field_alloc(sn_field field, size_t count, size_t size);
 
 /* One name or a list of them. NULL if absent. */
