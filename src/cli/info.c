@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "info_dot.h"
 #include "info_graphs.h"
 #include "info_maps.h"
 #include "info_timelines.h"
