@@ -26,13 +26,13 @@ void sn_trial_end(const sn_scene *scene, sn_trial *run) {
     sn_skeleton_destroy(run->skeleton);
 }
 
-bool sn_trial_graph(const sn_scene *scene, const sn_trial *run, const sn_graph_desc *desc, sn_error *error) {
+bool sn_trial_graph(const sn_scene *scene, sn_trial *run, const sn_graph_desc *desc, sn_error *error) {
     for (uint32_t i = 0; desc->nodes && i < desc->node_count; i++)
         if (desc->nodes[i].source)
             return SN_FAIL(error, SN_ERROR_INVALID, "a scene's nodes name their clips in 'clip'");
     sn_graph *graph =
         sn_graph_create(run->skeleton, desc, run->clips, scene->clip_count + scene->timeline_count, error);
-    bool sound = graph != NULL;
+    bool sound = graph && sn_pack_count_graph(graph, &run->graph_bytes, error);
     sn_graph_destroy(graph);
     return sound;
 }

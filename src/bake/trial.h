@@ -7,6 +7,7 @@
 typedef struct sn_trial {
     sn_skeleton *skeleton;
     const sn_clip **clips; /* then the timelines */
+    uint64_t graph_bytes;  /* of those tried so far */
 } sn_trial;
 
 /* Starts from a zeroed trial. End it whatever the outcome. */
@@ -14,7 +15,7 @@ bool sn_trial_start(const sn_scene *scene, bool with_keys, sn_trial *run, sn_err
 void sn_trial_end(const sn_scene *scene, sn_trial *run);
 
 /* Whether a pack of the scene could play the graph. */
-bool sn_trial_graph(const sn_scene *scene, const sn_trial *run, const sn_graph_desc *desc, sn_error *error);
+bool sn_trial_graph(const sn_scene *scene, sn_trial *run, const sn_graph_desc *desc, sn_error *error);
 
 /* The same for all of its own timelines and graphs. */
 bool sn_scene_check_playable(const sn_scene *scene, sn_error *error);

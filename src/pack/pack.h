@@ -75,6 +75,10 @@ bool sn_timelines_create(const sn_skeleton *skeleton, const sn_timeline_desc *de
 void sn_pack_destroy_timelines(sn_pack *pack);
 
 void sn_archive_graph(sn_archive *archive, sn_graph_desc *graph);
+
+/* Adds a graph's bytes to `total`, and fails past a pack's limit. A few nodes that share inputs compile to thousands.
+ */
+bool sn_pack_count_graph(const sn_graph *graph, uint64_t *total, sn_error *error);
 bool sn_pack_create_graphs(sn_pack *pack, sn_error *error);
 void sn_pack_destroy_graphs(sn_pack *pack);
 

@@ -1,6 +1,9 @@
 /* A graph's records in a pack. Expressions are stored as text and compiled on opening, so no code is taken on trust. */
 #include "base/lookup.h"
 #include "pack/pack.h"
+#include "play/graph/graph.h"
+
+enum { PACK_GRAPH_MIB = 64 };
 
 static void archive_graph_parameter(sn_archive *archive, sn_parameter *parameter) {
     sn_archive_name(archive, &parameter->name);
@@ -74,13 +77,23 @@ void sn_archive_graph(sn_archive *archive, sn_graph_desc *graph) {
     SN_ARCHIVE_LIST(archive, sn_graph_node, graph->nodes, graph->node_count, archive_graph_node);
 }
 
+bool sn_pack_count_graph(const sn_graph *graph, uint64_t *total, sn_error *error) {
+    uint64_t weights = sn_skeleton_node_count(graph->skeleton) + sn_skeleton_morph_count(graph->skeleton);
+    *total += graph->arena.total;
+    for (uint32_t i = 0; i < graph->twig_count; i++) *total += graph->twigs[i].mask ? weights * sizeof(float) : 0;
+    return *total <= (uint64_t)PACK_GRAPH_MIB << 20 ||
+           SN_FAIL(error, SN_ERROR_LIMIT, "once compiled, a pack's graphs may take %d MiB in all", PACK_GRAPH_MIB);
+}
+
 bool sn_pack_create_graphs(sn_pack *pack, sn_error *error) {
+    uint64_t total = 0;
     pack->graph_list = sn_arena_alloc(&pack->arena, pack->graph_count, sizeof *pack->graph_list, error);
     if (!pack->graph_list) return false;
     for (uint32_t i = 0; i < pack->graph_count; i++) {
         pack->graph_list[i] = sn_graph_create(pack->skeleton, &pack->graphs[i], pack->clip_list,
                                               pack->clip_count + pack->timeline_count, error);
-        if (!pack->graph_list[i]) return SN_FAIL_AT(error, "graph '%.200s'", pack->graphs[i].name);
+        if (!pack->graph_list[i] || !sn_pack_count_graph(pack->graph_list[i], &total, error))
+            return SN_FAIL_AT(error, "graph '%.200s'", pack->graphs[i].name);
     }
     return true;
 }

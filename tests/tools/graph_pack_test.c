@@ -105,12 +105,38 @@ static void damaged_graphs_are_refused_or_safe_to_play(void **state) {
     sn_scene_destroy(scene);
 }
 
+static void small_graphs_cannot_take_memory_without_end(void **state) {
+    (void)state;
+    enum { LEVELS = 12, GRAPHS = 100 };
+    sn_graph_input inputs[LEVELS][2] = {0};
+    sn_graph_node nodes[LEVELS] = {{.type = SN_NODE_REST}};
+    for (int32_t i = 1; i < LEVELS; i++) {
+        inputs[i][0].node = inputs[i][1].node = i - 1;
+        nodes[i] = (sn_graph_node){.type = SN_NODE_ADD, .inputs = inputs[i], .input_count = 2};
+    }
+    sn_scene *scene = sn_scene_create(NULL, NULL);
+    sn_scene_add_node(scene, NULL);
+    for (size_t i = 0; i < GRAPHS; i++)
+        *sn_scene_add_graph(scene, NULL) =
+            (sn_graph_desc){"doubling", .nodes = nodes, .node_count = LEVELS, .root = LEVELS - 1};
+    sn_error error;
+    sn_bytes bytes;
+    assert_false(sn_build(scene, NULL, &bytes, &error));
+    assert_contains(error.message, "graphs may take 64 MiB");
+    sn_pack crafted = {.model = scene->model, .graphs = scene->graphs, .graph_count = GRAPHS};
+    assert_true(sn_pack_write(&crafted, NULL, &bytes, NULL));
+    assert_null(sn_pack_open_owned(bytes, NULL, &error));
+    assert_int_equal(error.status, SN_ERROR_LIMIT);
+    sn_scene_destroy(scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(root_motion_goes_on_from_where_the_host_puts_the_character),
         cmocka_unit_test(feet_stand_on_the_ground_that_the_host_reports),
         cmocka_unit_test(a_scene_with_a_wrong_graph_is_not_built),
         cmocka_unit_test(damaged_graphs_are_refused_or_safe_to_play),
+        cmocka_unit_test(small_graphs_cannot_take_memory_without_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
