@@ -142,6 +142,9 @@ bool sn_model_check(const sn_model *model, const sn_allocator *allocator, sn_err
         if (!model_is_none_or_below(material->texture, model->texture_count) || !sn_all_finite(material->color, 4))
             return SN_FAIL(error, SN_ERROR_INVALID,
                            "material %u: its texture does not exist or its colour is not finite", (unsigned)i);
+        if (material->uv_set >= SN_MAX_UV_SETS)
+            return SN_FAIL(error, SN_ERROR_INVALID, "material %u reads UV set %u, but a mesh has at most %d sets",
+                           (unsigned)i, (unsigned)material->uv_set, SN_MAX_UV_SETS);
     }
     uint32_t *joints_needed = sn_alloc(allocator, model->geometry_count, sizeof *joints_needed, error);
     bool sound = joints_needed && model_check_meshes(model, joints_needed, error);

@@ -93,6 +93,20 @@ static void a_small_file_cannot_pass_the_memory_limit(void **state) {
     assert_contains(error.message, "memory limit of 1 MiB");
 }
 
+static void a_material_cannot_read_a_uv_set_past_the_last(void **state) {
+    (void)state;
+    sn_scene *scene = sn_import(samples[0], NULL, NULL);
+    assert_int_not_equal(scene->model.material_count, 0);
+    scene->model.materials[0].uv_set = SN_MAX_UV_SETS - 1;
+    assert_true(sn_model_validate(&scene->model, NULL));
+    scene->model.materials[0].uv_set++;
+    sn_bytes glb;
+    sn_error error;
+    assert_false(sn_export_glb(scene, &glb, &error));
+    assert_contains(error.message, "material 0 reads UV set 16");
+    sn_scene_destroy(scene);
+}
+
 static bool crash(const sn_source *source, sn_scene *scene, sn_error *error) {
     (void)source, (void)scene, (void)error;
     abort();
@@ -122,6 +136,7 @@ int main(void) {
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(damaged_files_are_refused_or_sound),
         cmocka_unit_test(a_small_file_cannot_pass_the_memory_limit),
+        cmocka_unit_test(a_material_cannot_read_a_uv_set_past_the_last),
         cmocka_unit_test(a_crash_or_hang_in_isolation_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
