@@ -134,7 +134,7 @@ static void play_stream(fuzz_run *run, const sn_clip *clip, size_t budget, sn_po
     size_t allocations = run->allocations;
     sn_pose_reset(pose);
     for (int step = 0; step < 24; step++) {
-        if (step % 8 == 0) sn_stream_prefetch(stream, step ? step / 4 : NAN);
+        if (step % 8 == 0) sn_stream_prefetch(stream, step ? step / 4.0 : NAN);
         if (sn_stream_sample(stream, 0.13 * step, pose) == SN_READ_FAILED)
             fuzz_ok(run, sn_stream_state(stream, &run->error) != SN_READ_FAILED);
         if (step % 4 == 3) check_finite(pose);
