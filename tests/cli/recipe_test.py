@@ -55,6 +55,20 @@ class RecipeTest(CliTest):
 
 
 class Nodes(RecipeTest):
+    def test_springs_and_chains_bend_new_nodes_as_they_do_a_models_own(self):
+        graphs = {"spring": {"root": {"type": "spring", "node": "walk", "joints": ["a", "c"], "gravity": [0, 0, 40]}},
+                  "chain": {"root": {"type": "chain", "node": "walk", "joints": ["a", "c"], "target": [1, 2, 1]}}}
+        nodes = {name: {"position": [0, 3 - i, 0], "parent": parent}
+                 for i, (name, parent) in enumerate([("a", "hips"), ("b", "a"), ("c", "b")])}
+        own = Model().node("hips").node("a", "hips", translation=[0, 3, 0]).node("b", "a", translation=[0, -1, 0])
+        self.write("own.gltf", own.node("c", "b", translation=[0, -1, 0]).slide("walk", "hips").json())
+        files = self.recipe(nodes=nodes, graphs=graphs), self.write("own.json", {"model": "own.gltf", "graphs": graphs})
+        for graph in graphs:
+            got, wanted = (self.samples(file, "--graph", graph, "--time", 0.3)[0] for file in files)
+            self.assertGreater(position(wanted, "c")[2], 0.05)
+            for name in "bc":
+                self.assertNear(position(got, name), position(wanted, name), 1e-3)
+
     def test_a_new_parent_moves_nothing_at_rest_and_does_not_shear(self):
         tilt = [0, 0, math.sin(0.3), math.cos(0.3)]
         model = Model().node("car", scale=[4, 1, -2], rotation=tilt).node("door", "car", rotation=tilt)

@@ -71,7 +71,10 @@ bool sn_ik_chain(sn_pose *pose, const sn_chain *chain, float weight) {
     if (!(weight > 0) || !sn_ik_path_find(pose->skeleton, chain->root, chain->end, &path) || path.count < 2)
         return false;
     path.count--;
-    if (!sn_ik_path_place(pose, NULL, sn_pose_position(pose, chain->end), &path)) return false;
+    sn_mat4 tip;
+    if (!sn_ik_relative(pose, chain->end, path.nodes[path.count - 1], &tip) ||
+        !sn_ik_path_place(pose, NULL, mat4_column(&tip, 3), &path))
+        return false;
 
     chain_bones bones = {.count = path.count, .points = path.points, .limit = chain->limit};
     for (uint32_t i = 0; i < bones.count; i++) {

@@ -76,4 +76,7 @@ bool sn_ik_path_place(const sn_pose *pose, const sn_mat4 *object, sn_vec3 tip, s
 /* Turns each node so that its bone lies along the path's. */
 void sn_ik_path_follow(sn_pose *pose, const sn_ik_path *path, float weight);
 
+/* A node's parent, past any nodes that sn_scene_set_parents put between them. */
+int32_t sn_ik_joint_above(const sn_skeleton *skeleton, int32_t node);
+
 #endif

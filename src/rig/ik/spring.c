@@ -39,6 +39,11 @@ size_t sn_spring_state_size(const sn_skeleton *skeleton, const sn_spring *spring
 
 static sn_vec3 spring_tip(const sn_skeleton *skeleton, const sn_spring *spring) {
     if (!ik_is_zero(spring->tip)) return spring->tip;
+    int32_t above = sn_ik_joint_above(skeleton, spring->end);
+    if (above != skeleton->nodes[spring->end].parent) {
+        sn_mat4 to_end = mat4_inverse(&skeleton->rest_matrices[spring->end]);
+        return vec3_scale(mat4_point(&to_end, mat4_column(&skeleton->rest_matrices[above], 3)), -1);
+    }
     const sn_transform *rest = &skeleton->nodes[spring->end].rest;
     sn_mat4 inverse = mat4_from_transform(*rest);
     inverse = mat4_inverse(&inverse);
