@@ -41,6 +41,13 @@
 #define SN_PREFETCH(address) ((void)(address))
 #endif
 
+/* For a loop of unknown length whose body is so short that counting it shows. */
+#if defined(__GNUC__)
+#define SN_UNROLL_FOUR _Pragma("GCC unroll 4")
+#else
+#define SN_UNROLL_FOUR
+#endif
+
 enum { SN_LANES = 8 };
 
 #endif

@@ -4,6 +4,7 @@
 void SN_WIDE(sn_palette_kernel)(const sn_skin *skin, const sn_mat4 *matrices, sn_mat4 *palette) {
     const uint16_t *joints = skin->joints;
     const sn_mat4 *inverse_binds = skin->inverse_binds;
+    SN_UNROLL_FOUR
     for (size_t i = 0, count = skin->joint_count; i < count; i++)
         wide_matrix_store(palette + i, wide_matrix_mul(matrices + joints[i], wide_matrix_load(inverse_binds + i)));
 }

@@ -38,6 +38,7 @@ void SN_WIDE(sn_matrices_kernel)(const sn_pose *pose, const sn_mat4 *object, sn_
     size_t roots = skeleton->root_count;
     for (size_t i = 0; i < roots; i++)
         wide_matrix_store(matrices + order[i], wide_matrix_mul(object, wide_matrix_load(matrices + order[i])));
+    SN_UNROLL_FOUR
     for (size_t i = roots; i < count; i++) {
         sn_mat4 *matrix = matrices + order[i];
         wide_matrix_store(matrix, wide_matrix_mul(matrices + parents[i], wide_matrix_load(matrix)));
