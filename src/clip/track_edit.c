@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { EDIT_MOST_KEYS = 1 << 24, EDIT_MOST_HALVINGS = 20 };
+enum { EDIT_SPARE_KEYS = 1 << 15, EDIT_KEYS_EACH = 256, EDIT_MOST_KEYS = 1 << 24, EDIT_MOST_HALVINGS = 20 };
 
 size_t sn_track_slot(const sn_skeleton *skeleton, int32_t target, sn_channel channel) {
     if (channel == SN_CHANNEL_MORPH) return 3 * (size_t)skeleton->node_count + (size_t)target;
@@ -119,7 +119,7 @@ typedef struct edit_turns {
     const sn_track *angles;
     float tolerance; /* radians */
     float *times, *values;
-    uint32_t count;
+    uint32_t count, most;
     sn_quat last;
     /* The key of angles that ends the stretch. Sampling would miss it if the next key has the same time. */
     float end_time;
@@ -147,7 +147,7 @@ static void edit_add_turn(void *user, double time) {
 static bool edit_turn_strays(void *user, double from, double to) {
     const edit_turns *turns = user;
     sn_quat end = edit_turn_at(turns, to);
-    for (size_t i = 0; i < SN_HALVING_PROBES && turns->count <= EDIT_MOST_KEYS; i++) {
+    for (size_t i = 0; i < SN_HALVING_PROBES && turns->count <= turns->most; i++) {
         sn_quat wanted = edit_turn_at(turns, from + (to - from) * sn_halving_probes[i]);
         if (quat_angle(wanted, quat_slerp(turns->last, end, sn_halving_probes[i])) > turns->tolerance) return true;
     }
@@ -175,9 +175,11 @@ bool sn_track_to_quaternions(sn_track *track, sn_arena *arena, sn_error *error) 
         largest = fmaxf(largest, fabsf(track->values[i]));
     /* Large angles are themselves no finer than this. */
     edit_turns turns = {.angles = track, .tolerance = 1e-5F + 5e-7F * largest};
+    /* In proportion to the track, or a few bytes of wild angles would cost seconds and megabytes. */
+    turns.most = (uint32_t)fmin(EDIT_MOST_KEYS, EDIT_SPARE_KEYS + (double)EDIT_KEYS_EACH * track->key_count);
     edit_follow_angles(&turns);
-    if (turns.count > EDIT_MOST_KEYS)
-        return SN_FAIL(error, SN_ERROR_LIMIT, "a track of angles would take over %d quaternions", EDIT_MOST_KEYS);
+    if (turns.count > turns.most)
+        return SN_FAIL(error, SN_ERROR_LIMIT, "a track of angles would take over %u quaternions", (unsigned)turns.most);
     turns.times = sn_arena_alloc(arena, turns.count, sizeof(float), error);
     turns.values = sn_arena_alloc(arena, turns.count, sizeof(sn_quat), error);
     if (!turns.times || !turns.values) return false;

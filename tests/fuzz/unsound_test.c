@@ -135,6 +135,23 @@ static void edits_are_refused_or_play(void **state) {
     with_each(EVERYTHING, edit);
 }
 
+static void angles_become_quaternions_only_in_proportion(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    sn_skeleton *skeleton = random_skeleton(&seed, 1, 0, SN_SIMD_BEST);
+    for (int wild = 0; wild < 2; wild++) {
+        float angle = wild ? 1e4F : 20;
+        const float values[] = {0, 0, 0, angle, angle, angle};
+        sn_track track = {.channel = SN_CHANNEL_EULER, .key_count = 2, .rate = 1, .values = values};
+        sn_clip *clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = &track, .track_count = 1}, NULL);
+        sn_error error = {0};
+        sn_clip_destroy(sn_clip_derive(clip, &(sn_clip_settings){.additive = SN_ADDITIVE_REST}, &error));
+        assert_int_equal(error.status, wild ? SN_ERROR_LIMIT : SN_OK);
+        sn_clip_destroy(clip);
+    }
+    sn_skeleton_destroy(skeleton);
+}
+
 static void blend_and_skin(stage *s) {
     float weight = (float)s->value;
     uint64_t seed = 1;
@@ -287,6 +304,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clips_players_and_crowds),
         cmocka_unit_test(edits_are_refused_or_play),
+        cmocka_unit_test(angles_become_quaternions_only_in_proportion),
         cmocka_unit_test(weights_and_skinning),
         cmocka_unit_test(graphs),
         cmocka_unit_test(solvers),
