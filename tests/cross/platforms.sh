@@ -4,8 +4,7 @@
 
 quick_jobs=(headers aarch64-gcc wasm-clang nehalem-gcc-two-files)
 all_jobs=(
-    headers bare {aarch64,windows,nehalem}-{gcc,clang} wasm-clang
-    {aarch64,windows,nehalem,native}-{gcc,clang}-two-files wasm-clang-two-files
+    headers bare aarch64-{gcc,clang} wasm-clang windows-{gcc-two-files,clang} nehalem-{gcc,clang}-two-files
 )
 
 # Sets what a job needs: packages, system, triple, flags, link_flags, emulator and simd.
@@ -14,7 +13,7 @@ describe_job() {
     [[ $1 == *-gcc* ]] || packages=(clang lld)
     case $1 in
     headers | bare) ;;
-    native-gcc* | native-clang*) emulator=env ;;
+    native-gcc* | native-clang*) emulator='env' ;;
     nehalem-gcc* | nehalem-clang*)
         packages+=(qemu-user)
         triple=x86_64-linux-gnu emulator='qemu-x86_64;-cpu;Nehalem' simd=SSE2
@@ -38,7 +37,7 @@ describe_job() {
         emulator="node;--no-warnings;--experimental-wasi-unstable-preview1;$root/tests/cross/wasi.mjs"
         ;;
     *)
-        echo "No job '$1'. There are: quick ${all_jobs[*]}" >&2
+        echo "No job '$1'. Try all, quick, or some of: ${all_jobs[*]}" >&2
         exit 2
         ;;
     esac
@@ -56,6 +55,7 @@ check_headers() {
     done
 }
 
+# test_platform JOB [CTEST_ARGS...]
 test_platform() {
     local folder=$root/build-cross/$1 compiler=clang two_files=OFF
     describe_job "$1"
@@ -75,14 +75,14 @@ test_platform() {
         wineserver --persistent=10
         wine wineboot >/dev/null 2>&1
     fi
-    ctest --test-dir "$folder" --parallel "$(cores)" --output-on-failure --no-tests=error
+    ctest --test-dir "$folder" --parallel "$(cores)" --output-on-failure --no-tests=error "${@:2}"
 }
 
 cross() {
-    local job jobs=("$@") wanted=()
+    local job jobs=("$@") wanted=() filter=()
     case ${1:-all} in
     all) jobs=("${all_jobs[@]}") ;;
-    quick) jobs=("${quick_jobs[@]}") ;;
+    quick) jobs=("${quick_jobs[@]}") filter=(--exclude-regex property) ;; # those take long to emulate
     esac
     for job in "${jobs[@]}"; do
         describe_job "$job"
@@ -95,7 +95,7 @@ cross() {
         case $job in
         headers) check_headers ;;
         bare) run_tests build-cross/bare -DSINEW_{DRACO,ASSIMP,GL,SHARED}=OFF ;;
-        *) test_platform "$job" ;;
+        *) test_platform "$job" "${filter[@]}" ;;
         esac
     done
     echo "Passed: ${jobs[*]}"

@@ -66,6 +66,7 @@ static void play_clip(record *to, sn_character *character, const sn_clip *clip) 
     note_vertices(to, character);
 }
 
+/* The parameters stay off round values, where a limb is exactly at full reach and rounding is magnified. */
 static void play_graph(record *to, sn_character *character, const sn_graph *graph) {
     to->playing = sn_graph_name(graph);
     sn_animator *animator = sn_animator_create(graph, NULL);
@@ -73,7 +74,8 @@ static void play_graph(record *to, sn_character *character, const sn_graph *grap
     uint32_t count = 0;
     sn_graph_parameters(graph, &count);
     for (uint32_t frame = 0; frame < 4 * FRAMES; frame++) {
-        if (count && frame % 10 == 0) sn_animator_set_at(animator, (int32_t)(frame / 10 % count), frame % 7 * 0.1);
+        if (count && frame % 10 == 0)
+            sn_animator_set_at(animator, (int32_t)(frame / 10 % count), 0.03 + frame % 7 * 0.09);
         sn_character_animate(character, animator, 0.0171);
         note_pose(to, character);
     }
