@@ -38,13 +38,11 @@ static void run_by_hand(void *user, size_t count) {
         const frame *now = &state->frames[state->next++ % FRAMES];
         sn_layer layers[BLENDED];
         for (int i = 0; i < BLENDED; i++) {
-            sn_pose_reset(poses[i]);
-            sn_clip_sample(state->clips[i], now->times[i], poses[i]);
+            sn_clip_sample_whole(state->clips[i], now->times[i], poses[i]);
             layers[i] = (sn_layer){poses[i], now->weights[i], NULL};
         }
         sn_pose_blend(layers, BLENDED, poses[0]);
-        sn_pose_reset(poses[1]);
-        sn_clip_sample(state->clips[BLENDED], now->times[BLENDED], poses[1]);
+        sn_clip_sample_whole(state->clips[BLENDED], now->times[BLENDED], poses[1]);
         sn_pose_mix(poses[0], poses[1], 0.8F, state->mask, poses[0]);
     }
 }

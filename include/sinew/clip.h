@@ -88,6 +88,10 @@ sn_clip *sn_clip_load(const sn_skeleton *skeleton, const void *bytes, size_t siz
  * Threads may share `clip`, but not `pose`. A pose of another skeleton is left untouched: bind the clip first. */
 void sn_clip_sample(const sn_clip *clip, double seconds, sn_pose *pose);
 
+/* Writes the whole pose: what the clip lacks is at rest or, if it is additive, no difference. This is quicker than
+ * sn_pose_reset or sn_pose_clear and then sn_clip_sample. */
+void sn_clip_sample_whole(const sn_clip *clip, double seconds, sn_pose *pose);
+
 /* The same for one node's `channels`, a set in which SN_MORPHS means the node's morphs. Only its part of the clip is
  * decoded. To play any other part of a clip, see sn_clip_bind. */
 void sn_clip_sample_node(const sn_clip *clip, double seconds, int32_t node, unsigned channels, sn_pose *pose);

@@ -2,6 +2,7 @@
 
 #include "base/algebra.h"
 #include "base/error.h"
+#include "clip/clip.h"
 #include "play/player.h"
 #include "rig/rig.h"
 
@@ -121,6 +122,18 @@ static void crowd_advance(const sn_crowd *crowd, crowd_member *member, double se
     sn_player_advance(&member->player, seconds);
 }
 
+static void crowd_prefetch(const void *memory, size_t size) {
+    for (size_t at = 0; at < size; at += SN_CACHE_LINE) SN_PREFETCH((const uint8_t *)memory + at);
+}
+
+/* The start of a clip's storage says where the rest is, so a miss there would hold everything up. */
+static void crowd_prefetch_clips(const sn_player *player) {
+    const size_t head_size = 4 * SN_CACHE_LINE;
+    if (player->current.clip && player->current.clip->data) crowd_prefetch(player->current.clip->data, head_size);
+    const sn_clip *leaving = player->fade_left > 0 && !player->from_frozen ? player->previous.clip : NULL;
+    if (leaving && leaving->data) crowd_prefetch(leaving->data, head_size);
+}
+
 /* Poses the listed members, which are of one level, and writes their palettes. */
 static void crowd_pose(sn_crowd *crowd, uint32_t worker, const uint32_t *due, uint32_t count, float *palettes) {
     size_t floats = sn_crowd_palette_floats(crowd);
@@ -130,6 +143,8 @@ static void crowd_pose(sn_crowd *crowd, uint32_t worker, const uint32_t *due, ui
         uint32_t lane = i % SN_BATCH_WIDTH;
         sn_pose *pose = crowd->workers[worker].poses[lane];
         items[lane] = (sn_batch_item){pose, &member->transform, palettes + due[i] * floats};
+        if (i + 1 < count) crowd_prefetch_clips(&crowd->members[due[i + 1]].player);
+        crowd_prefetch(items[lane].palette, floats * sizeof *palettes);
         if (crowd->desc.pose)
             crowd->desc.pose(crowd->desc.user, worker, due[i], member->unposed_seconds, pose);
         else

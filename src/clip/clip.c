@@ -152,6 +152,17 @@ void sn_clip_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
     if (clip->track_count) sn_tracks_sample(clip->tracks, clip->track_count, seconds, pose);
 }
 
+void sn_clip_sample_whole(const sn_clip *clip, double seconds, sn_pose *pose) {
+    if (pose->skeleton != clip->skeleton) return;
+    seconds = dclamp(seconds, 0, clip->duration);
+    if (!clip->kind || !clip->kind->sample_whole || !clip->kind->sample_whole(clip, seconds, pose)) {
+        (clip->additive ? sn_pose_clear : sn_pose_reset)(pose);
+        sn_clip_sample(clip, seconds, pose);
+    } else if (clip->track_count) {
+        sn_tracks_sample(clip->tracks, clip->track_count, seconds, pose);
+    }
+}
+
 const char *sn_clip_name(const sn_clip *clip) { return clip->name; }
 double sn_clip_duration(const sn_clip *clip) { return clip->duration; }
 sn_loop sn_clip_loop(const sn_clip *clip) { return clip->loop; }

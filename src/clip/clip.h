@@ -29,6 +29,8 @@ typedef struct sn_selection {
 typedef struct sn_clip_kind {
     /* `seconds` lies within the clip. Runs before the exact tracks are written. */
     void (*sample)(const sn_clip *clip, double seconds, sn_pose *pose);
+    /* The same for sn_clip_sample_whole. It may decline, with false. */
+    bool (*sample_whole)(const sn_clip *clip, double seconds, sn_pose *pose);
     /* The same for a selection. */
     void (*select)(const sn_clip *clip, double seconds, const sn_selection *selection, sn_pose *pose);
     /* Adds to what is marked already. */

@@ -28,13 +28,12 @@ static void playhead_advance(sn_playhead *head, double seconds) {
 }
 
 static void playhead_sample(const sn_playhead *head, sn_pose *pose) {
-    bool additive = head->clip && head->clip->additive;
-    if (additive)
-        sn_pose_clear(pose);
-    else
+    if (!head->clip) {
         sn_pose_reset(pose);
-    if (head->clip) sn_clip_sample(head->clip, playhead_time(head), pose);
-    if (additive) sn_pose_add(pose->skeleton->rest, pose, 1, NULL, pose);
+        return;
+    }
+    sn_clip_sample_whole(head->clip, playhead_time(head), pose);
+    if (head->clip->additive) sn_pose_add(pose->skeleton->rest, pose, 1, NULL, pose);
 }
 
 static void player_sample_fade(const sn_player *player, sn_pose *pose) {

@@ -139,6 +139,30 @@ static void single_nodes_add_up_to_the_pose(void **state) {
     }
 }
 
+static void a_whole_sample_puts_what_the_clip_lacks_at_rest(void **state) {
+    (void)state;
+    for (uint32_t trial = 0; trial < 24; trial++) {
+        motion m = {.seed = trial, .key_count = 37, .rate = 30, .clip.additive = trial % 4 == 3};
+        m.skeleton = random_skeleton(&m.seed, NODES, trial % 8 == 0 ? MORPHS : 0, every_simd[trial % 3]);
+        for (int32_t i = trial % 5 == 0 ? 3 * 8 : 0; i < 3 * NODES; i++) {
+            uint32_t choice = random_below(&m.seed, 3);
+            m.key_count = choice == 1 ? 1 : 37;
+            if (choice) motion_wander(&m, i / 3, (sn_channel)(i % 3), i % 3 == SN_CHANNEL_ROTATION ? 2.5F : 0.02F);
+        }
+        sn_clip *clip = sn_clip_compress(m.skeleton, &m.clip, NULL, NULL);
+        sn_pose *whole = random_pose(&m.seed, m.skeleton);
+        sn_pose *wanted = sn_pose_create(m.skeleton, NULL);
+        if (m.clip.additive) sn_pose_clear(wanted);
+        sn_clip_sample(clip, 0.71, wanted);
+        sn_clip_sample_whole(clip, 0.71, whole);
+        assert_near(pose_error(wanted, whole, 1, SN_NONE), 0, 1e-5);
+        assert_near(sn_pose_morph(whole, 0), sn_pose_morph(wanted, 0), 0);
+        sn_pose_destroy(whole);
+        sn_pose_destroy(wanted);
+        finish(&m, clip);
+    }
+}
+
 static void binds_to_nodes_in_another_order(void **state) {
     (void)state;
     motion m = mixed_motion(SN_SIMD_BEST, 1);
@@ -296,10 +320,15 @@ static void survives_every_failed_allocation(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_taps_are_the_spline_basis),   cmocka_unit_test(writes_only_its_tracks_alike_on_every_path),
-        cmocka_unit_test(single_nodes_add_up_to_the_pose), cmocka_unit_test(binds_to_nodes_in_another_order),
-        cmocka_unit_test(bakes_back_at_its_own_frames),    cmocka_unit_test(saves_and_loads),
-        cmocka_unit_test(damage_is_refused_or_harmless),   cmocka_unit_test(survives_every_failed_allocation),
+        cmocka_unit_test(the_taps_are_the_spline_basis),
+        cmocka_unit_test(writes_only_its_tracks_alike_on_every_path),
+        cmocka_unit_test(single_nodes_add_up_to_the_pose),
+        cmocka_unit_test(a_whole_sample_puts_what_the_clip_lacks_at_rest),
+        cmocka_unit_test(binds_to_nodes_in_another_order),
+        cmocka_unit_test(bakes_back_at_its_own_frames),
+        cmocka_unit_test(saves_and_loads),
+        cmocka_unit_test(damage_is_refused_or_harmless),
+        cmocka_unit_test(survives_every_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,20 +58,30 @@ double sn_spline_next_frame(const sn_spline_head *head, uint32_t index, const ui
     return last ? INFINITY : sn_spline_page_time(head, index + 1);
 }
 
-SN_INLINE void spline_sample_resident(const sn_clip *clip, double seconds, const sn_selection *selection,
-                                      sn_pose *pose) {
-    sn_spline_head head = sn_spline_read_head(clip->data);
-    uint32_t index = sn_spline_find_page(&head, seconds);
-    const uint8_t *page = (const uint8_t *)clip->data + head.size + sn_spline_page_offset(&head, index);
-    sn_spline_sample(clip, &head, index, page, seconds, selection, pose);
-}
-
-static void spline_kind_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
-    spline_sample_resident(clip, seconds, NULL, pose);
+SN_INLINE void spline_sample_resident(const sn_clip *clip, const sn_spline_head *head, double seconds,
+                                      const sn_selection *selection, sn_pose *pose) {
+    uint32_t index = sn_spline_find_page(head, seconds);
+    const uint8_t *page = (const uint8_t *)clip->data + head->size + sn_spline_page_offset(head, index);
+    sn_spline_sample(clip, head, index, page, seconds, selection, pose);
 }
 
 static void spline_kind_select(const sn_clip *clip, double seconds, const sn_selection *selection, sn_pose *pose) {
-    spline_sample_resident(clip, seconds, selection, pose);
+    sn_spline_head head = sn_spline_read_head(clip->data);
+    spline_sample_resident(clip, &head, seconds, selection, pose);
+}
+
+static void spline_kind_sample(const sn_clip *clip, double seconds, sn_pose *pose) {
+    sn_spline_head head = sn_spline_read_head(clip->data);
+    spline_sample_resident(clip, &head, seconds, NULL, pose);
+}
+
+/* A node that has no track decodes to the rest pose, so it is enough to write every lane. Morphs decode to 0. */
+static bool spline_kind_sample_whole(const sn_clip *clip, double seconds, sn_pose *pose) {
+    sn_spline_head head = sn_spline_read_head(clip->data);
+    if (head.first_group > 0 || head.end_group < pose->group_count || pose->morph_count > 0) return false;
+    head.coverage = NULL;
+    spline_sample_resident(clip, &head, seconds, NULL, pose);
+    return true;
 }
 
 static void spline_kind_coverage(const sn_clip *clip, uint8_t *node_channels, bool *morphs) {
@@ -94,6 +104,7 @@ static size_t spline_kind_size(const sn_clip *clip) { return sn_spline_size(clip
 static sn_accuracy spline_kind_accuracy(const sn_clip *clip) { return sn_spline_accuracy(clip->data); }
 
 const sn_clip_kind sn_spline_kind = {.sample = spline_kind_sample,
+                                     .sample_whole = spline_kind_sample_whole,
                                      .select = spline_kind_select,
                                      .coverage = spline_kind_coverage,
                                      .rate = spline_kind_rate,

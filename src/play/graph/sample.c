@@ -9,18 +9,22 @@ typedef struct sample_stack {
     uint8_t *memory;
 } sample_stack;
 
-/* The pose is at rest. */
-SN_INLINE sn_pose *sample_push(const sn_animator *animator, sample_stack *stack) {
+/* The pose's values are undefined. */
+SN_INLINE sn_pose *sample_push_blank(const sn_animator *animator, sample_stack *stack) {
     uint32_t at = stack->count++;
-    if (at == 0) {
-        sn_pose_reset(stack->poses[0]);
-        return stack->poses[0];
-    }
+    if (at == 0) return stack->poses[0];
     const sn_skeleton *skeleton = animator->graph->skeleton;
     void *memory = stack->memory + (at - 1) * animator->pose_size;
-    /* A pose with no reserve points at nothing of its own, so one copy makes it. */
+    /* A pose with no reserve points at nothing of its own, so a copy of a header makes it. */
     return stack->poses[at] = stack->poses[0]->reserve ? sn_pose_init(memory, skeleton)
-                                                       : memcpy(memory, skeleton->rest, animator->pose_size);
+                                                       : memcpy(memory, skeleton->rest, sizeof(sn_pose));
+}
+
+/* The pose is at rest. */
+SN_INLINE sn_pose *sample_push(const sn_animator *animator, sample_stack *stack) {
+    sn_pose *pose = sample_push_blank(animator, stack);
+    sn_pose_reset(pose);
+    return pose;
 }
 
 SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
@@ -37,11 +41,10 @@ SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_r
 /* An additive clip shows on the rest pose, and a plain one in an added layer gives its difference from rest. */
 static void sample_clip(const sn_animator *animator, const sn_twig *twig, double time, sample_stack *stack) {
     const sn_reel *reel = twig->reel;
-    sn_pose *pose = sample_push(animator, stack);
     bool converts = reel->additive != twig->in_sum;
-    sn_pose *own = converts ? sample_push(animator, stack) : pose;
-    if (reel->additive) sn_pose_clear(own);
-    sn_clip_sample(reel->clip, time, own);
+    sn_pose *pose = converts ? sample_push(animator, stack) : NULL;
+    sn_pose *own = sample_push_blank(animator, stack);
+    sn_clip_sample_whole(reel->clip, time, own);
     if (reel->path) sn_reel_hold_root(reel, time, own);
     if (!converts) return;
     if (reel->additive)

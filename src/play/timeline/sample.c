@@ -10,12 +10,10 @@ void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose 
     if (weight <= 0) {
         sn_pose_copy(under, out);
     } else if (clip->additive) {
-        sn_pose_clear(out);
-        sn_clip_sample(clip, at.clip_time, out);
+        sn_clip_sample_whole(clip, at.clip_time, out);
         sn_pose_add(under, out, weight, mask, out);
     } else if (live->adds) {
-        sn_pose_reset(out);
-        sn_clip_sample(clip, at.clip_time, out);
+        sn_clip_sample_whole(clip, at.clip_time, out);
         sn_pose_subtract(out, out->skeleton->rest, out);
         sn_pose_add(under, out, weight, mask, out);
     } else {
