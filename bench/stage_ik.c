@@ -32,7 +32,8 @@ static reaching *start_reaching(const bench_subject *subject) {
     sn_vec3 knee = rest_place(skeleton, state->body.nodes[SN_ROLE_LOWER_LEG]);
     double shin = hypotf(hypotf(foot.x - knee.x, foot.y - knee.y), foot.z - knee.z);
     const float centre[3] = {foot.x, foot.y + (float)shin / 2, foot.z};
-    for (int i = 0; i < 3 * TARGETS; i++) state->targets[i / 3][i % 3] = (float)(centre[i % 3] + shin * (1.6 * bench_random() - 0.8));
+    for (int i = 0; i < 3 * TARGETS; i++)
+        state->targets[i / 3][i % 3] = (float)(centre[i % 3] + shin * (1.6 * bench_random() - 0.8));
     return state;
 }
 
@@ -65,20 +66,24 @@ static sn_limb leg_of(const reaching *state, int side) {
 
 static void run_two_bone(void *user, size_t count) {
     const reaching *state = user;
-    while (count--) sn_ik_two_bone(state->pose, &(sn_two_bone){.limb = leg_of(state, 0), .target = next_target(state, count)}, 1);
+    while (count--)
+        sn_ik_two_bone(state->pose, &(sn_two_bone){.limb = leg_of(state, 0), .target = next_target(state, count)}, 1);
 }
 
 static void run_aim(void *user, size_t count) {
     const reaching *state = user;
-    const sn_aim_joint joints[] = {{.node = state->body.nodes[SN_ROLE_CHEST]}, {.node = state->body.nodes[SN_ROLE_HEAD]}};
-    while (count--) sn_ik_aim(state->pose, &(sn_aim){joints, 2, .target = next_target(state, count), .up = {0, 1, 0}}, 1);
+    const sn_aim_joint joints[] = {{.node = state->body.nodes[SN_ROLE_CHEST]},
+                                   {.node = state->body.nodes[SN_ROLE_HEAD]}};
+    while (count--)
+        sn_ik_aim(state->pose, &(sn_aim){joints, 2, .target = next_target(state, count), .up = {0, 1, 0}}, 1);
 }
 
 static void run_chain(void *user, size_t count) {
     const reaching *state = user;
     const int32_t *nodes = state->body.nodes;
     while (count--)
-        sn_ik_chain(state->pose, &(sn_chain){nodes[SN_ROLE_HIPS], nodes[SN_ROLE_FOOT], .target = next_target(state, count)}, 1);
+        sn_ik_chain(state->pose,
+                    &(sn_chain){nodes[SN_ROLE_HIPS], nodes[SN_ROLE_FOOT], .target = next_target(state, count)}, 1);
 }
 
 static void run_feet(void *user, size_t count) {
@@ -112,7 +117,8 @@ static void time_solvers(const bench *b, const bench_subject *subject) {
     state->start = sn_pose_init(bench_alloc(1, sn_pose_size(skeleton)), skeleton);
     state->pose = sn_pose_init(bench_alloc(1, sn_pose_size(skeleton)), skeleton);
     state->spring_state = bench_alloc(1, sn_spring_state_size(skeleton, &spring));
-    bench_runner runners[] = {{.run = run_two_bone}, {.run = run_aim}, {.run = run_chain}, {.run = run_feet}, {.run = run_spring}};
+    bench_runner runners[] = {
+        {.run = run_two_bone}, {.run = run_aim}, {.run = run_chain}, {.run = run_feet}, {.run = run_spring}};
     enum { SOLVERS = sizeof runners / sizeof runners[0] };
     for (size_t i = 0; i < SOLVERS; i++) runners[i].state = state;
     bench_race(b, runners, SOLVERS);
@@ -124,6 +130,7 @@ static void time_solvers(const bench *b, const bench_subject *subject) {
 void stage_ik(bench *b) {
     bench_compare(b, &(bench_table){"Two-bone IK from model matrices (ns)", .prepare = prepare_turns});
     printf("\nCopying a pose and solving on it: a leg, chest and head, hips to foot, both feet, an arm at 60 Hz (ns)\n"
-           "  %-18s %10s %10s %10s %10s %10s\n", "", "two-bone", "aim", "chain", "feet", "spring");
+           "  %-18s %10s %10s %10s %10s %10s\n",
+           "", "two-bone", "aim", "chain", "feet", "spring");
     for (size_t i = 0; i < b->subject_count; i++) time_solvers(b, &b->subjects[i]);
 }
