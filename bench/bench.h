@@ -59,13 +59,12 @@ void *bench_defer(void (*release)(void *), void *object);
 
 /* bench_keep_pack(sn_pack_open(..., &error), &error) and its like: they end the program with the error if they are
  * given NULL, and otherwise have the object destroyed when the stage ends. */
-#define BENCH_KEPT_KINDS(X)                                                                                            \
-    X(animator, destroy)                                                                                               \
-    X(batch, destroy)                                                                                                  \
-    X(bounds, destroy)                                                                                                 \
-    X(character, destroy) X(clip, destroy) X(crowd, destroy) X(deformer, destroy) X(graph, destroy) X(mask, destroy)   \
-        X(mirror, destroy) X(pack, close) X(pose, destroy) X(retarget, destroy) X(skeleton, destroy)                   \
-            X(timeline, destroy)
+/* clang-format off */
+#define BENCH_KEPT_KINDS(X) \
+    X(animator, destroy) X(batch, destroy) X(bounds, destroy) X(character, destroy) X(clip, destroy) \
+    X(crowd, destroy) X(deformer, destroy) X(graph, destroy) X(mask, destroy) X(mirror, destroy) \
+    X(pack, close) X(pose, destroy) X(retarget, destroy) X(skeleton, destroy) X(timeline, destroy)
+/* clang-format on */
 #define BENCH_DECLARE_KEEP(kind, verb) sn_##kind *bench_keep_##kind(sn_##kind *object, const sn_error *error);
 BENCH_KEPT_KINDS(BENCH_DECLARE_KEEP)
 
