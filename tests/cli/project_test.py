@@ -32,7 +32,8 @@ class Docs(unittest.TestCase):
 
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = re.sub(r"(?m)^    .*", "", page.read_text())
+            for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
                 with self.subTest(page=page.name, target=target, anchor=anchor):
                     path = page.parent / target if target else page
                     self.assertTrue(path.exists())
