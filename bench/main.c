@@ -74,15 +74,13 @@ int main(int argc, char **argv) {
         const char *word = argv[i];
         if (word[0] != '-')
             bench_add_subject(&b, argv[i]);
-        else if (++i == argc)
-            return usage();
-        else if (strcmp(word, "--stage") == 0)
+        else if (++i < argc && strcmp(word, "--stage") == 0)
             chosen = argv[i];
-        else if (strcmp(word, "--sinew") == 0)
+        else if (i < argc && strcmp(word, "--sinew") == 0)
             sinew = argv[i];
-        else if (strcmp(word, "--rounds") == 0)
+        else if (i < argc && strcmp(word, "--rounds") == 0)
             b.rounds = (int)strtol(argv[i], NULL, 10);
-        else if (strcmp(word, "--peer") != 0 || !add_peer(&b, argv[i]))
+        else if (i == argc || strcmp(word, "--peer") != 0 || !add_peer(&b, argv[i]))
             return usage();
     }
     if (b.rounds < 1) return usage();

@@ -6,8 +6,8 @@ void **bench_distinct_clips(const bench_entry *entry, size_t *count) {
     *count += *count % 37 == 0; /* or bench_clip_of would skip some */
     void **clips = bench_alloc(*count, sizeof *clips);
     for (size_t i = 0; i < *count; i++)
-        clips[i] = i < takes ? entry->clips[i]
-                             : bench_defer(entry->api->clip_free, entry->api->clip_clone(entry->clips[i % takes]));
+        clips[i] =
+            i < takes ? entry->clips[i] : bench_defer(entry->api->clip_free, entry->api->clip_clone(clips[i - takes]));
     return clips;
 }
 

@@ -21,9 +21,11 @@ static json_t *add_list(json_t *report, const char *key) {
 
 static void describe_model(json_t *report, const sn_model *model) {
     json_t *list = add_list(report, "nodes");
-    for (const sn_node *node = model->nodes; node && node < model->nodes + model->node_count; node++)
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        const sn_node *node = &model->nodes[i];
         json_array_append_new(list, json_pack("{so si so}", "name", cli_json_text(node->name), "parent", node->parent,
                                               "index", index_or_null(node->source_index)));
+    }
     list = add_list(report, "morphs");
     for (const sn_morph *morph = model->morphs; morph && morph < model->morphs + model->morph_count; morph++)
         json_array_append_new(list,
