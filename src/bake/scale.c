@@ -52,5 +52,8 @@ bool sn_scene_scale(sn_scene *scene, double factor, sn_error *error) {
         if (!scale_geometry(scene, &model->geometries[i], factor, error)) return false;
     for (uint32_t i = 0; i < scene->clip_count; i++)
         if (!scale_clip(scene, &scene->clips[i], factor, error)) return false;
+    /* Nothing says which numbers of an expression are lengths. */
+    if (scene->graph_count && factor != 1)
+        sn_scene_warn(scene, "lengths written in graphs, such as IK targets and colliders, are not scaled");
     return true;
 }

@@ -54,6 +54,12 @@ class Playing(CliTest):
             for a, b in zip(source["meshes"], packed["meshes"]):
                 self.assertLess(max(map(math.dist, a["positions"], b["positions"])), 1.01e-4)
 
+    def test_scaling_says_that_it_leaves_graphs_alone(self):
+        shutil.copy(FIGURE, self.folder / "model.glb")
+        self.write("recipe.json", {"model": "model.glb", "graphs": {"g": {"root": "walk"}}})
+        self.assertIn("not scaled", self.sinew("info", "recipe.json", "--scale", "2").stderr)
+        self.assertNear(position(self.samples("recipe.json", "--scale", "2")[0], "Hips"), [0, 1.84, 0])
+
     def test_text_output_lists_what_is_there(self):
         self.assertRegex(self.sinew("info", FIGURE).stdout, r"(?s)  Hips\n    Spine\n.*Hiker.*walk")
         self.assertRegex(self.sinew("pose", FIGURE, "--vertices").stdout, r"(?s)Hips +0.0000 +0.9200.*mesh Hiker")
