@@ -21,13 +21,13 @@ static sn_graph *build_graph(const sn_pack *pack, const char *idle, const char *
     return graph;
 }
 
-static void print_note(void *out, const sn_note *note) { fprintf(out, "%.2f s: %s\n", note->time, note->text); }
+static void print_trace(void *out, const sn_trace *trace) { fprintf(out, "%.2f s: %s\n", trace->time, trace->text); }
 
 static bool play(sn_character *hero, const sn_graph *graph, sn_error *error) {
     float speed = 0;
     sn_animator *animator = sn_animator_create(graph, error);
     bool ready = animator && sn_animator_bind(animator, "body.speed", (sn_host_value){.f32 = &speed}, error);
-    if (ready) sn_animator_on_note(animator, print_note, stdout);
+    if (ready) sn_animator_on_trace(animator, print_trace, stdout);
     for (int frame = 0; ready && frame < 180; frame++) {
         speed = frame >= 60 && frame < 120 ? 1 : 0;
         sn_character_animate(hero, animator, 1.0 / 60); /* root motion moves the hero */

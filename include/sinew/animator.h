@@ -89,21 +89,21 @@ void sn_animator_on_event(sn_animator *animator, sn_event_fn *report, void *user
 /* `probe` tells feet nodes of the ground, in world space, while a pose is sampled. */
 void sn_animator_on_ground(sn_animator *animator, sn_ground_fn *probe, void *user);
 
-typedef enum sn_note_kind {
-    SN_NOTE_TRANSITION, /* or a shot */
-    SN_NOTE_FAULT       /* the first of each expression and parameter */
-} sn_note_kind;
+typedef enum sn_trace_kind {
+    SN_TRACE_TRANSITION, /* or a one-shot */
+    SN_TRACE_FAULT       /* the first of each expression and parameter */
+} sn_trace_kind;
 
-typedef struct sn_note {
-    sn_note_kind kind;
+typedef struct sn_trace {
+    sn_trace_kind kind;
     double time;
     const char *text; /* such as "idle -> run: speed > 1 (speed = 2)"; it lasts for the call */
-} sn_note;
+} sn_trace;
 
-typedef void sn_note_fn(void *user, const sn_note *note);
+typedef void sn_trace_fn(void *user, const sn_trace *trace);
 
 /* `report` hears what fired and why, and which expressions failed. */
-void sn_animator_on_note(sn_animator *animator, sn_note_fn *report, void *user);
+void sn_animator_on_trace(sn_animator *animator, sn_trace_fn *report, void *user);
 
 /* How many times an expression has failed or a parameter has been NaN. */
 uint64_t sn_animator_fault_count(const sn_animator *animator);

@@ -107,9 +107,9 @@ typedef struct sn_graph_node {
     const sn_clip *source; /* or the clip itself, which must outlive the graph; scenes do not take this */
     sn_loop loop;          /* within a shot, always once */
 
-    const sn_mask_entry *mask; /* of a blend, an add or a shot; with no entries, all nodes */
+    const sn_mask_entry *mask; /* of a blend, an add or a one-shot; with no entries, all nodes */
     uint32_t mask_count;
-    sn_curve curve; /* of a shot's fades */
+    sn_curve curve; /* of a one-shot's fades */
 
     const char *start; /* a machine's first state; NULL for the first input */
     const sn_transition *transitions;

@@ -33,12 +33,12 @@ static void hear_event(void *user, const sn_event *event) {
     script->out_of_memory |= json_array_append_new(script->events, cli_json_text(event->name)) != 0;
 }
 
-static void hear_note(void *user, const sn_note *note) {
+static void hear_trace(void *user, const sn_trace *trace) {
     cli_script *script = user;
-    if (note->kind == SN_NOTE_FAULT)
-        fprintf(stderr, "sinew: warning: %s: at %g s, %s\n", script->args.file, note->time, note->text);
+    if (trace->kind == SN_TRACE_FAULT)
+        fprintf(stderr, "sinew: warning: %s: at %g s, %s\n", script->args.file, trace->time, trace->text);
     if (!script->traces) return;
-    json_t *entry = json_pack("{sf so}", "time", note->time, "text", cli_json_text(note->text));
+    json_t *entry = json_pack("{sf so}", "time", trace->time, "text", cli_json_text(trace->text));
     script->out_of_memory |= json_array_append_new(script->trace, entry) != 0;
 }
 
@@ -124,7 +124,7 @@ int cli_script_open(const cli_args *args, const sn_graph *graph, cli_script **op
     if (!script->cues || !script->events || !script->trace || !script->animator) return cli_out_of_memory();
     script->traces = cli_has(args, "--trace");
     sn_animator_on_event(script->animator, hear_event, script);
-    sn_animator_on_note(script->animator, hear_note, script);
+    sn_animator_on_trace(script->animator, hear_trace, script);
     const sn_graph_desc *desc = sn_graph_description(graph);
     for (uint32_t i = 0; i < desc->node_count; i++) script->has_springs |= desc->nodes[i].type == SN_NODE_SPRING;
     return cli_positive(args, "--step", &script->step) ? read_cues(args, graph, script) : CLI_BAD_USAGE;

@@ -80,7 +80,7 @@ void sn_archive_graph(sn_archive *archive, sn_graph_desc *graph) {
 bool sn_pack_count_graph(const sn_graph *graph, uint64_t *total, sn_error *error) {
     uint64_t weights = sn_skeleton_node_count(graph->skeleton) + sn_skeleton_morph_count(graph->skeleton);
     *total += graph->arena.total;
-    for (uint32_t i = 0; i < graph->twig_count; i++) *total += graph->twigs[i].mask ? weights * sizeof(float) : 0;
+    for (uint32_t i = 0; i < graph->node_count; i++) *total += graph->nodes[i].mask ? weights * sizeof(float) : 0;
     return *total <= (uint64_t)PACK_GRAPH_MIB << 20 ||
            SN_FAIL(error, SN_ERROR_LIMIT, "once compiled, a pack's graphs may take %d MiB in all", PACK_GRAPH_MIB);
 }

@@ -11,7 +11,7 @@ static const double unsound[] = {NAN, INFINITY, -INFINITY, 1e300, -1};
 static uint32_t at_most(uint32_t count) { return count < MOST_PLAYED ? count : MOST_PLAYED; }
 
 static void hear_event(void *user, const sn_event *event) { *(size_t *)user += strlen(event->name); }
-static void hear_note(void *user, const sn_note *note) { *(size_t *)user += strlen(note->text); }
+static void hear_trace(void *user, const sn_trace *trace) { *(size_t *)user += strlen(trace->text); }
 
 static void sample_throughout(fuzz_run *run, const sn_clip *clip, sn_pose *pose) {
     static const double fractions[] = {0, 0.003, 0.31, 0.5, 0.77, 1, NAN, INFINITY};
@@ -85,7 +85,7 @@ static void play_graph(fuzz_run *run, const sn_graph *graph, sn_character *chara
     size_t allocations = run->allocations;
     void *state = fuzz_alloc(sn_graph_state_size(graph), 1);
     sn_animator_on_event(animator, hear_event, &heard);
-    sn_animator_on_note(animator, hear_note, &heard);
+    sn_animator_on_trace(animator, hear_trace, &heard);
     for (uint32_t step = 0; step < SN_COUNT_OF(steps); step++) {
         steer(run, animator, step);
         sn_character_animate(character, animator, steps[step]);

@@ -234,7 +234,9 @@ static double wild_number(uint64_t *seed, uint32_t rarity) {
 }
 
 static void count_event(void *user, const sn_event *event) { *(uint64_t *)user = *(uint64_t *)user * 3 + *event->name; }
-static void check_note(void *user, const sn_note *note) { assert_true(!user && *note->text && isfinite(note->time)); }
+static void check_trace(void *user, const sn_trace *trace) {
+    assert_true(!user && *trace->text && isfinite(trace->time));
+}
 
 static void play_wildly(uint64_t *seed, uint32_t rarity, sn_animator *animator, sn_pose *pose) {
     sn_animator_update(animator, wild_number(seed, rarity) / (rarity > 100 ? 4 : 1));
@@ -250,7 +252,7 @@ static void nothing_hangs_or_turns_nan(void **state) {
     for (uint64_t seed = 1; seed <= GRAPHS; seed++) {
         world w = open_world(seed, false);
         sn_animator *animator = sn_animator_create(w.graph, NULL);
-        sn_animator_on_note(animator, check_note, NULL);
+        sn_animator_on_trace(animator, check_trace, NULL);
         for (int frame = 0; frame < 24; frame++) play_wildly(&w.seed, 8, animator, w.pose);
         sn_animator_destroy(animator);
         close_world(&w);

@@ -13,7 +13,7 @@ static void advance_limit(sn_driver *driver, double seconds) {
     if (seconds > 0 && seconds < driver->step) driver->step = seconds;
 }
 
-static double advance_time_to_goal(const sn_run *run, const sn_driver *driver) {
+static double advance_time_to_goal(const sn_clock_run *run, const sn_driver *driver) {
     return (run->goal - run->position) / (driver->left < 0 ? -run->rate : run->rate);
 }
 
@@ -21,11 +21,11 @@ SN_COLD static void advance_choose_steps(sn_animator *animator, bool whole) {
     sn_driver *drivers = animator->drivers;
     for (uint32_t i = 0; i < animator->driver_count; i++) drivers[i].step = fabs(drivers[i].left);
     if (!whole) {
-        for (const sn_run *run = animator->plan.runs, *end = run + animator->plan.run_count; run < end; run++)
+        for (const sn_clock_run *run = animator->plan.runs, *end = run + animator->plan.run_count; run < end; run++)
             if (run->has_goal) advance_limit(&drivers[run->driver], advance_time_to_goal(run, &drivers[run->driver]));
         for (const sn_timer *timer = animator->timers; timer < animator->timers + animator->timer_count; timer++)
             if (timer->horizon != INFINITY) advance_limit(&drivers[timer->driver], timer->horizon / timer->rate);
-        if (animator->graph->root_node != SN_NONE && animator->voice_count > 1)
+        if (animator->graph->root_motion_node != SN_NONE && animator->active_clip_count > 1)
             advance_limit(drivers, ADVANCE_LONGEST_MIX);
     }
     for (uint32_t i = 0; i < animator->driver_count; i++) {
@@ -36,14 +36,14 @@ SN_COLD static void advance_choose_steps(sn_animator *animator, bool whole) {
 }
 
 static bool advance_may_stop_short(const sn_animator *animator) {
-    bool may = !animator->lasts || animator->graph->root_node != SN_NONE;
+    bool may = !animator->reusable || animator->graph->root_motion_node != SN_NONE;
     for (uint32_t i = 0; i < animator->plan.run_count; i++) may |= animator->plan.runs[i].has_goal;
     return may;
 }
 
-static bool advance_run(sn_animator *animator, sn_run *run) {
+static bool advance_run(sn_animator *animator, sn_clock_run *run) {
     const sn_driver *driver = &animator->drivers[run->driver];
-    sn_twig_state *state = &animator->states[run->twig];
+    sn_node_state *state = &animator->states[run->node];
     double position = run->position + dclamp(run->rate * driver->step, -SN_FARTHEST, SN_FARTHEST);
     bool arrived = false;
     if (run->has_goal && driver->step != 0) {
@@ -54,23 +54,24 @@ static bool advance_run(sn_animator *animator, sn_run *run) {
     run->before = run->position;
     run->position = state->position = position;
     /* A footfall that a synced transition lands on has sounded in the state before. */
-    run->fresh = (state->flags & SN_FRESH) && !((state->flags & SN_PLACED) && animator->graph->twigs[run->twig].marked);
+    run->fresh =
+        (state->flags & SN_FRESH) && !((state->flags & SN_SYNCED) && animator->graph->nodes[run->node].has_markers);
     run->lapped = arrived && run->goal_is_end;
-    state->flags = (state->flags & (SN_BACKWARD | SN_OWES | SN_WEIGHED)) | (run->lapped ? SN_LAPPED : 0);
+    state->flags = (state->flags & (SN_BACKWARD | SN_START_UNREPORTED | SN_WEIGHED)) | (run->lapped ? SN_LAPPED : 0);
     if (fabs(position) > SN_FARTHEST)
-        state->position = animator->graph->twigs[run->twig].finite ? copysign(SN_FARTHEST, position)
-                                                                   : fmod(position, ADVANCE_COMMON_BEATS);
+        state->position = animator->graph->nodes[run->node].plays_once ? copysign(SN_FARTHEST, position)
+                                                                       : fmod(position, ADVANCE_COMMON_BEATS);
     return arrived || state->position != position;
 }
 
 static bool advance_timer(sn_animator *animator, const sn_timer *timer) {
-    const sn_twig *twig = &animator->graph->twigs[timer->twig];
-    sn_fader *fader = &animator->faders[twig->fader];
+    const sn_tree_node *node = &animator->graph->nodes[timer->node];
+    sn_fader *fader = &animator->faders[node->fader];
     double step = fabs(animator->drivers[timer->driver].step);
     double seconds = step * timer->rate;
-    if (timer->fading && animator->graph->root_node != SN_NONE)
-        (twig->type == SN_NODE_MACHINE ? sn_machine_share : sn_shot_share)(animator, timer->twig, seconds / 2);
-    animator->states[timer->twig].flags &= ~(uint32_t)SN_FRESH;
+    if (timer->fading && animator->graph->root_motion_node != SN_NONE)
+        (node->type == SN_NODE_MACHINE ? sn_machine_share : sn_one_shot_share)(animator, timer->node, seconds / 2);
+    animator->states[timer->node].flags &= ~(uint32_t)SN_FRESH;
     fader->in.elapsed += seconds;
     fader->out.elapsed += seconds;
     return step > 0 && (timer->fading || seconds >= timer->horizon - SN_INSTANT);
@@ -78,7 +79,7 @@ static bool advance_timer(sn_animator *animator, const sn_timer *timer) {
 
 typedef struct advance_listener {
     sn_animator *animator;
-    uint32_t twig;
+    uint32_t node;
     const char *name;
     bool found;
 } advance_listener;
@@ -88,14 +89,15 @@ static void advance_notice_name(void *user, const sn_event *event) {
     listener->found |= strcmp(event->name, listener->name) == 0;
 }
 
-/* Whether a clip that is heard at or below a twig has an event of that name. */
+/* Whether a clip that is heard at or below a node has an event of that name. */
 static bool advance_knows(sn_animator *animator, uint32_t index, const char *name) {
-    const sn_twig *twigs = animator->graph->twigs;
+    const sn_tree_node *nodes = animator->graph->nodes;
     advance_listener listener = {.name = name};
-    for (const sn_voice *voice = animator->voices; voice < animator->voices + animator->voice_count; voice++) {
-        const sn_reel *reel = twigs[voice->twig].reel;
-        if (voice->heard && voice->twig >= index && voice->twig < twigs[index].end)
-            sn_clip_events(reel->clip, SN_LOOP_ONCE, (sn_span){0, reel->duration, true}, advance_notice_name,
+    for (const sn_active_clip *active = animator->active_clips;
+         active < animator->active_clips + animator->active_clip_count; active++) {
+        const sn_graph_clip *clip = nodes[active->node].clip;
+        if (active->heard && active->node >= index && active->node < nodes[index].end)
+            sn_clip_events(clip->source, SN_LOOP_ONCE, (sn_span){0, clip->duration, true}, advance_notice_name,
                            &listener);
     }
     return listener.found;
@@ -103,10 +105,10 @@ static bool advance_knows(sn_animator *animator, uint32_t index, const char *nam
 
 /* A walk and a run that are blended make one footfall: of the inputs that have an event, the heaviest reports it. */
 static bool advance_is_outweighed(sn_animator *animator, uint32_t index, const char *name) {
-    const sn_twig *twigs = animator->graph->twigs;
-    for (; twigs[index].parent != SN_NONE; index = (uint32_t)twigs[index].parent) {
-        const sn_twig *parent = &twigs[twigs[index].parent];
-        const sn_choice *choice = &animator->twigs[twigs[index].parent].choice;
+    const sn_tree_node *nodes = animator->graph->nodes;
+    for (; nodes[index].parent != SN_NONE; index = (uint32_t)nodes[index].parent) {
+        const sn_tree_node *parent = &nodes[nodes[index].parent];
+        const sn_choice *choice = &animator->node_plans[nodes[index].parent].choice;
         double own = 0;
         for (uint32_t i = 0; i < choice->count; i++)
             if (parent->inputs[choice->inputs[i]] == index) own = choice->weights[i];
@@ -122,54 +124,57 @@ static bool advance_is_outweighed(sn_animator *animator, uint32_t index, const c
 static void advance_hear(void *user, const sn_event *event) {
     const advance_listener *listener = user;
     sn_animator *animator = listener->animator;
-    if (animator->on_event && !advance_is_outweighed(animator, listener->twig, event->name))
+    if (animator->on_event && !advance_is_outweighed(animator, listener->node, event->name))
         animator->on_event(animator->event_user, event);
 }
 
-static void advance_events(sn_animator *animator, const sn_voice *voice, sn_lap_time from, sn_lap_time to) {
-    const sn_reel *reel = animator->graph->twigs[voice->twig].reel;
-    const sn_run *run = &animator->plan.runs[voice->run];
-    uint32_t *flags = &animator->states[voice->twig].flags;
-    bool includes_from = run->fresh || ((*flags & SN_OWES) && from.time == 0);
-    bool stops = run->lapped && reel->loop == SN_LOOP_REPEAT && to.time == 0 && to.lap > from.lap;
-    *flags = stops ? *flags | SN_OWES : *flags & ~(uint32_t)SN_OWES;
-    advance_listener listener = {.animator = animator, .twig = voice->twig};
-    if (animator->on_event) sn_reel_events(reel, from, to, includes_from, stops, advance_hear, &listener);
+static void advance_events(sn_animator *animator, const sn_active_clip *active, sn_lap_time from, sn_lap_time to) {
+    const sn_graph_clip *clip = animator->graph->nodes[active->node].clip;
+    const sn_clock_run *run = &animator->plan.runs[active->run];
+    uint32_t *flags = &animator->states[active->node].flags;
+    bool includes_from = run->fresh || ((*flags & SN_START_UNREPORTED) && from.time == 0);
+    bool stops = run->lapped && clip->loop == SN_LOOP_REPEAT && to.time == 0 && to.lap > from.lap;
+    *flags = stops ? *flags | SN_START_UNREPORTED : *flags & ~(uint32_t)SN_START_UNREPORTED;
+    advance_listener listener = {.animator = animator, .node = active->node};
+    if (animator->on_event) sn_graph_clip_events(clip, from, to, includes_from, stops, advance_hear, &listener);
 }
 
-static void advance_travel(sn_stride *total, sn_stride stride) {
+static void advance_travel(sn_ground_move *total, sn_ground_move move) {
     const double farthest = 1e30; /* within a float */
-    *total = sn_stride_then(*total, stride);
-    *total = (sn_stride){dclamp(total->x, -farthest, farthest), dclamp(total->z, -farthest, farthest), total->heading};
+    *total = sn_ground_move_then(*total, move);
+    *total =
+        (sn_ground_move){dclamp(total->x, -farthest, farthest), dclamp(total->z, -farthest, farthest), total->heading};
 }
 
-SN_COLD static void advance_voices(sn_animator *animator) {
-    const sn_twig *twigs = animator->graph->twigs;
-    sn_stride mean = {0};
-    for (const sn_voice *voice = animator->voices; voice < animator->voices + animator->voice_count; voice++) {
-        const sn_run *run = &animator->plan.runs[voice->run];
+SN_COLD static void advance_active_clips(sn_animator *animator) {
+    const sn_tree_node *nodes = animator->graph->nodes;
+    sn_ground_move mean = {0};
+    for (const sn_active_clip *active = animator->active_clips;
+         active < animator->active_clips + animator->active_clip_count; active++) {
+        const sn_clock_run *run = &animator->plan.runs[active->run];
         if (animator->drivers[run->driver].quiet) continue;
-        const sn_reel *reel = twigs[voice->twig].reel;
-        double share = reel->path && run->before != run->position;
-        for (int32_t at = voice->twig; at > 0 && share != 0; at = twigs[at].parent) share *= animator->twigs[at].share;
-        if (share == 0 && !voice->heard) continue;
-        sn_lap_time from = sn_reel_place(reel, run->before);
-        sn_lap_time to = sn_reel_place(reel, run->position);
-        if (voice->heard) advance_events(animator, voice, from, to);
+        const sn_graph_clip *clip = nodes[active->node].clip;
+        double share = clip->path && run->before != run->position;
+        for (int32_t at = active->node; at > 0 && share != 0; at = nodes[at].parent)
+            share *= animator->node_plans[at].share;
+        if (share == 0 && !active->heard) continue;
+        sn_lap_time from = sn_graph_clip_place(clip, run->before);
+        sn_lap_time to = sn_graph_clip_place(clip, run->position);
+        if (active->heard) advance_events(animator, active, from, to);
         if (share == 0) continue;
-        sn_stride own = sn_reel_stride(reel, from, to);
-        mean = (sn_stride){mean.x + own.x * share, mean.z + own.z * share, mean.heading + own.heading * share};
+        sn_ground_move own = sn_graph_clip_root_motion(clip, from, to);
+        mean = (sn_ground_move){mean.x + own.x * share, mean.z + own.z * share, mean.heading + own.heading * share};
     }
-    if (animator->graph->root_node == SN_NONE) return;
+    if (animator->graph->root_motion_node == SN_NONE) return;
     sn_state_header *header = animator->header;
-    advance_travel(&header->last_stride, mean);
+    advance_travel(&header->last_move, mean);
     advance_travel(&header->travelled, mean);
     if (fabs(header->travelled.heading) > SN_PI)
         header->travelled.heading = remainder(header->travelled.heading, 2 * SN_PI);
 }
 
 static bool advance_seek(sn_animator *animator, const sn_driver *driver) {
-    sn_twig_state *state = &animator->states[driver->twig];
+    sn_node_state *state = &animator->states[driver->node];
     state->position += driver->scrubs ? driver->step : -driver->step;
     if (driver->step == driver->left) state->flags &= ~(uint32_t)SN_FRESH;
     return driver->left != 0;
@@ -178,8 +183,8 @@ static bool advance_seek(sn_animator *animator, const sn_driver *driver) {
 static void advance_springs(sn_animator *animator, double seconds) {
     const sn_plan *plan = &animator->plan;
     for (const sn_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (step->kind != SN_STEP_CONTROL || step->twig->type != SN_NODE_SPRING) continue;
-        sn_twig_state *state = &animator->states[step->twig - animator->graph->twigs];
+        if (step->kind != SN_STEP_CONTROL || step->node->type != SN_NODE_SPRING) continue;
+        sn_node_state *state = &animator->states[step->node - animator->graph->nodes];
         state->position = fmin(state->position + seconds, SN_FARTHEST);
     }
 }
@@ -195,7 +200,7 @@ bool sn_advance(sn_animator *animator, bool whole) {
     animator->header->time += update->step;
     animator->header->inertia.elapsed += fabs(update->step);
     if (animator->graph->spring_size > 0) advance_springs(animator, fabs(update->step));
-    if (animator->voice_count > 0) advance_voices(animator);
+    if (animator->active_clip_count > 0) advance_active_clips(animator);
     update->left -= update->step;
     return stale;
 }

@@ -22,12 +22,12 @@ static void animator_lay_out(sn_animator *animator, animator_block *block) {
     animator->header = animator_take(block, 1, sn_graph_state_layout(graph).size);
     animator->drivers = animator_take(block, 1 + graph->seek_count, sizeof(sn_driver));
     animator->timers = animator_take(block, graph->fader_count, sizeof(sn_timer));
-    animator->voices = animator_take(block, graph->twig_count, sizeof(sn_voice));
-    animator->twigs = animator_take(block, graph->twig_count, sizeof(sn_twig_plan));
+    animator->active_clips = animator_take(block, graph->node_count, sizeof(sn_active_clip));
+    animator->node_plans = animator_take(block, graph->node_count, sizeof(sn_node_plan));
     for (int i = 0; i < 2; i++) {
         sn_plan *plan = i ? &animator->former : &animator->plan;
-        plan->runs = animator_take(block, graph->twig_count, sizeof(sn_run));
-        plan->steps = animator_take(block, 2 * graph->twig_count + 1, sizeof(sn_step));
+        plan->runs = animator_take(block, graph->node_count, sizeof(sn_clock_run));
+        plan->steps = animator_take(block, 2 * graph->node_count + 1, sizeof(sn_step));
     }
     animator->guards = animator_take(block, graph->program_count, sizeof(uint32_t));
     animator->bound = animator_take(block, parameter_count, sizeof(sn_bound));
@@ -56,7 +56,7 @@ sn_animator *sn_animator_create(const sn_graph *graph, sn_error *error) {
     sn_state_layout layout = sn_graph_state_layout(graph);
     uint8_t *state = (uint8_t *)animator->header;
     animator->planned = (void *)(state + layout.planned_at);
-    animator->states = (void *)(state + layout.twigs_at);
+    animator->states = (void *)(state + layout.nodes_at);
     animator->faders = (void *)(state + layout.faders_at);
     animator->springs = state + layout.springs_at;
     sn_animator_reset(animator);
@@ -77,7 +77,7 @@ void sn_animator_reset(sn_animator *animator) {
     for (uint32_t i = 0; i < graph->desc.parameter_count; i++)
         if (!sn_animator_set_at(animator, (int32_t)i, graph->parameters[i].value))
             animator->slots[i] = animator_string(graph->parameters[i].text);
-    sn_twig_restart(animator, 0, false);
+    sn_node_restart(animator, 0, false);
     sn_plan_standing(animator);
 }
 
@@ -91,7 +91,7 @@ bool sn_animator_set_at(sn_animator *animator, int32_t parameter, double value) 
     sn_fault fault = SN_FAULT_NONE;
     value = sn_slot_value(value, &fault);
     animator->slots[parameter] = declared->type == SN_TYPE_NUMBER ? value : value != 0;
-    if (fault) sn_note_bad_parameter(animator, (uint32_t)parameter);
+    if (fault) sn_trace_bad_parameter(animator, (uint32_t)parameter);
     return true;
 }
 
@@ -145,7 +145,7 @@ static void animator_read_host(sn_animator *animator) {
     for (const sn_bound *bound = animator->bound; bound < animator->bound + animator->bound_count; bound++) {
         sn_fault fault = SN_FAULT_NONE;
         double value = sn_host_value_read(&bound->binding, &fault);
-        if (fault) sn_note_bad_parameter(animator, bound->parameter);
+        if (fault) sn_trace_bad_parameter(animator, bound->parameter);
         if (!bound->trigger) animator->slots[bound->parameter] = value;
         if (value != 0) raised |= bound->trigger;
     }
@@ -163,7 +163,7 @@ static void animator_play(sn_animator *animator, double seconds, bool scrubs) {
     sn_state_header *header = animator->header;
     seconds = isnan(seconds) ? 0 : dclamp(seconds, -SN_FARTHEST, SN_FARTHEST);
     animator_read_host(animator);
-    header->last_stride = (sn_stride){0};
+    header->last_move = (sn_ground_move){0};
     if (seconds != 0) header->rewinding = seconds < 0;
     animator->drivers[0] = (sn_driver){.left = seconds, .scrubs = scrubs};
     if (!sn_plan_renew(animator)) sn_plan_graph(animator, true);
@@ -187,20 +187,20 @@ void sn_animator_set_time(sn_animator *animator, double seconds) {
 double sn_animator_time(const sn_animator *animator) { return animator->header->time; }
 
 sn_motion sn_animator_root_motion(const sn_animator *animator) {
-    sn_stride stride = animator->header->last_stride;
-    return (sn_motion){{(float)stride.x, 0, (float)stride.z}, (float)stride.heading};
+    sn_ground_move move = animator->header->last_move;
+    return (sn_motion){{(float)move.x, 0, (float)move.z}, (float)move.heading};
 }
 
 sn_mat4 sn_animator_transform(const sn_animator *animator) {
-    if (animator->graph->root_node == SN_NONE) return animator->header->base;
-    sn_mat4 travelled = sn_stride_matrix(animator->header->travelled);
+    if (animator->graph->root_motion_node == SN_NONE) return animator->header->base;
+    sn_mat4 travelled = sn_ground_move_matrix(animator->header->travelled);
     return mat4_mul(&animator->header->base, &travelled);
 }
 
 void sn_animator_set_transform(sn_animator *animator, const sn_mat4 *object_to_world) {
     if (object_to_world && !sn_all_finite(object_to_world->m, 16)) return;
     animator->header->base = object_to_world ? *object_to_world : mat4_identity();
-    animator->header->travelled = (sn_stride){0};
+    animator->header->travelled = (sn_ground_move){0};
 }
 
 void sn_animator_on_event(sn_animator *animator, sn_event_fn *report, void *user) {
@@ -213,9 +213,9 @@ void sn_animator_on_ground(sn_animator *animator, sn_ground_fn *probe, void *use
     animator->ground_user = user;
 }
 
-void sn_animator_on_note(sn_animator *animator, sn_note_fn *report, void *user) {
-    animator->on_note = report;
-    animator->note_user = user;
+void sn_animator_on_trace(sn_animator *animator, sn_trace_fn *report, void *user) {
+    animator->on_trace = report;
+    animator->trace_user = user;
 }
 
 uint64_t sn_animator_fault_count(const sn_animator *animator) { return animator->fault_count; }

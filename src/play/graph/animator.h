@@ -1,4 +1,4 @@
-/* An update goes in pieces. For each, plan.c walks the twigs that play: it fires transitions, weighs inputs and lists
+/* An update goes in pieces. For each, plan.c walks the nodes that play: it fires transitions, weighs inputs and lists
  * the clocks that run and the steps that make the pose. advance.c then moves time as far as that plan holds.
  * Most updates change only the weights within blend spaces, and renew the last plan instead. */
 #ifndef SN_PLAY_GRAPH_ANIMATOR_H
@@ -16,24 +16,24 @@
 /* What is saved. None of it has padding, so equal states are equal bytes. */
 
 enum {
-    SN_FRESH = 1,     /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
-    SN_PLACED = 2,    /* a fresh clock that a synced transition has set */
-    SN_BACKWARD = 4,  /* a clock */
-    SN_LAPPED = 8,    /* a clock that has just reached the end that it was watched for */
-    SN_OWES = 16,     /* a clip that stopped at the end of a pass, and has not reported the start of the next */
-    SN_HELD = 32,     /* a shot or a seek whose `when` held at the last look */
-    SN_PLAYING = 64,  /* a shot */
-    SN_LEAVING = 128, /* a shot that is fading out */
-    SN_WEIGHED = 256  /* a blend space that has a value */
+    SN_FRESH = 1,             /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
+    SN_SYNCED = 2,            /* a fresh clock that a synced transition has set */
+    SN_BACKWARD = 4,          /* a clock */
+    SN_LAPPED = 8,            /* a clock that has just reached the end that it was watched for */
+    SN_START_UNREPORTED = 16, /* a clip that stopped at the end of a pass, and has not reported the start of the next */
+    SN_WHEN_HELD = 32,        /* a one-shot or a seek whose `when` held at the last look */
+    SN_PLAYING = 64,          /* a one-shot */
+    SN_LEAVING = 128,         /* a one-shot that is fading out */
+    SN_WEIGHED = 256          /* a blend space that has a value */
 };
 
-typedef struct sn_twig_state {
+typedef struct sn_node_state {
     double position; /* a clock's beats; a seek's seconds, done or to do; the seconds that a spring is behind */
-    double from;     /* its weight when the fade of the machine or shot above it began */
+    double from;     /* its weight when the fade of the machine or one-shot above it began */
     uint32_t lead;   /* the input that sets its timing: a machine's state, or a blend's heaviest */
     uint32_t flags;
     float value[2]; /* of a blend space, which keeps it while its state fades out */
-} sn_twig_state;
+} sn_node_state;
 
 typedef struct sn_fade {
     double elapsed, duration;
@@ -41,7 +41,7 @@ typedef struct sn_fade {
 
 typedef struct sn_fader {
     sn_fade in;       /* its `elapsed` goes on as the age of a machine's state */
-    sn_fade out;      /* of a shot */
+    sn_fade out;      /* of a one-shot */
     double wait;      /* the age at which travel goes on */
     double jump;      /* the fade of a jump to `goal`, or -1 for travel */
     int32_t goal;     /* a state, or SN_NONE */
@@ -53,15 +53,15 @@ typedef struct sn_state_header {
     uint64_t fingerprint;
     double time;
     sn_mat4 base;
-    sn_stride travelled, last_stride;
+    sn_ground_move travelled, last_move;
     sn_fade inertia;
     uint64_t raised; /* the bound triggers whose flags were true at the last update */
     uint64_t rewinding;
 } sn_state_header;
 
-/* The header, the parameters as last planned with, the twigs' states, the faders and the springs make one block. */
+/* The header, the parameters as last planned with, the nodes' states, the faders and the springs make one block. */
 typedef struct sn_state_layout {
-    size_t planned_at, twigs_at, faders_at, springs_at, size;
+    size_t planned_at, nodes_at, faders_at, springs_at, size;
 } sn_state_layout;
 
 sn_state_layout sn_graph_state_layout(const sn_graph *graph);
@@ -73,21 +73,21 @@ static inline bool sn_fade_runs(sn_fade fade) { return fade.elapsed < fade.durat
 /* A source of time: the update itself, or a seek. */
 typedef struct sn_driver {
     double left, step; /* seconds, below 0 going back */
-    uint32_t twig;
+    uint32_t node;
     bool scrubs; /* what plays once keeps count of time past its ends */
     bool quiet;  /* no events and no root motion */
 } sn_driver;
 
-typedef struct sn_run {
+typedef struct sn_clock_run {
     double position, rate; /* in beats, and beats per second of its driver */
     double goal;           /* where the plan stops holding */
-    uint16_t twig, driver;
+    uint16_t node, driver;
     bool has_goal, goal_is_end;
     bool fresh, lapped; /* these and `before` are from the last advance */
     double before;
     double given_rate; /* of the flow that it was planned in */
     uint64_t reads;    /* the parameters that weighed it, as a program's read_bits */
-} sn_run;
+} sn_clock_run;
 
 /* The steps work on a stack of poses. */
 typedef enum sn_step_kind {
@@ -101,39 +101,39 @@ typedef enum sn_step_kind {
 } sn_step_kind;
 
 typedef struct sn_step {
-    const sn_twig *twig;
+    const sn_tree_node *node;
     uint16_t kind, run;
     float weights[3];
     double time; /* of a clip, while it is sampled */
 } sn_step;
 
 typedef struct sn_plan {
-    sn_run *runs;
+    sn_clock_run *runs;
     sn_step *steps;
     uint32_t run_count, step_count;
 } sn_plan;
 
 /* A clip with events to report or root motion to give. */
-typedef struct sn_voice {
-    uint16_t twig, run;
+typedef struct sn_active_clip {
+    uint16_t node, run;
     bool heard;
-} sn_voice;
+} sn_active_clip;
 
-/* A machine or a shot. */
+/* A machine or a one-shot. */
 typedef struct sn_timer {
     double rate;    /* its seconds per second of its driver */
     double horizon; /* its seconds until the plan stops holding */
-    uint16_t twig, driver;
+    uint16_t node, driver;
     bool fading;
 } sn_timer;
 
-typedef struct sn_twig_plan {
+typedef struct sn_node_plan {
     sn_choice choice;
     double share;      /* of its parent's root motion */
     uint32_t step;     /* the one that mixes its choice, or 0 */
     uint32_t run;      /* of a clock */
     uint32_t triangle; /* where a 2D space last found its value */
-} sn_twig_plan;
+} sn_node_plan;
 
 typedef struct sn_bound {
     sn_host_value binding;
@@ -147,31 +147,31 @@ struct sn_animator {
     double *slots;              /* the parameters, and then the expressions' temporaries */
     sn_state_header *header;
     double *planned;
-    sn_twig_state *states;
+    sn_node_state *states;
     sn_fader *faders;
 
     sn_plan plan, former;
-    sn_twig_plan *twigs;
+    sn_node_plan *node_plans;
     sn_driver *drivers;
-    sn_voice *voices;
+    sn_active_clip *active_clips;
     sn_timer *timers;
-    uint32_t driver_count, voice_count, timer_count, bound_count;
-    uint64_t spent; /* triggers that this plan has used */
-    double absorb;  /* the seconds over which inertia is to hide what this plan has changed, or 0 */
-    bool overtaken; /* a state has come to its end since its machine decided */
-    bool leaving;   /* of the clock that is being weighed */
+    uint32_t driver_count, active_clip_count, timer_count, bound_count;
+    uint64_t used_triggers; /* triggers that this plan has used */
+    double inertia_seconds; /* the seconds over which inertia is to hide what this plan has changed, or 0 */
+    bool overtaken;         /* a state has come to its end since its machine decided */
+    bool leaving;           /* of the clock that is being weighed */
     sn_bound *bound;
 
     /* What renewing the plan goes by. */
-    bool lasts;       /* nothing in it waits on time, but for the goals of its runs */
-    uint64_t pinned;  /* the parameters that it must be made again for, as a program's read_bits */
-    uint32_t *guards; /* the conditions that it found false */
+    bool reusable;       /* nothing in it waits on time, but for the goals of its runs */
+    uint64_t depends_on; /* the parameters that it must be made again for, as a program's read_bits */
+    uint32_t *guards;    /* the conditions that it found false */
     uint32_t guard_count;
 
     sn_event_fn *on_event;
-    sn_note_fn *on_note;
+    sn_trace_fn *on_trace;
     sn_ground_fn *on_ground;
-    void *event_user, *note_user, *ground_user;
+    void *event_user, *trace_user, *ground_user;
     uint64_t fault_count;
     bool *faulted; /* each program, and then each parameter */
 
@@ -182,7 +182,7 @@ struct sn_animator {
     size_t pose_size;
 };
 
-/* What a twig takes from those above it while a plan is made. */
+/* What a node takes from those above it while a plan is made. */
 typedef struct sn_flow {
     double rate; /* its seconds per second of its driver */
     unsigned driver : 16;
@@ -192,31 +192,31 @@ typedef struct sn_flow {
     unsigned leaving : 1; /* it is in a state that is fading out */
 } sn_flow;
 
-/* notes.c */
+/* trace.c */
 
-/* Runs a program that has code, and notes any fault. */
+/* Runs a program that has code, and traces any fault. */
 double sn_evaluate_code(sn_animator *animator, const sn_program *program);
 
-void sn_note_bad_parameter(sn_animator *animator, uint32_t parameter);
-void sn_note_transition(const sn_animator *animator, const sn_twig *machine, uint32_t to, const sn_exit *exit,
-                        bool travelling);
-void sn_note_shot(const sn_animator *animator, const sn_twig *twig, sn_setting_id cause);
+void sn_trace_bad_parameter(sn_animator *animator, uint32_t parameter);
+void sn_trace_transition(const sn_animator *animator, const sn_tree_node *machine, uint32_t to, const sn_edge *edge,
+                         bool travelling);
+void sn_trace_firing(const sn_animator *animator, const sn_tree_node *node, sn_setting_id cause);
 
-static inline double sn_evaluate_unpinned(sn_animator *animator, const sn_program *program) {
+static inline double sn_evaluate_untracked(sn_animator *animator, const sn_program *program) {
     return program->code ? sn_evaluate_code(animator, program) : sn_program_peek(program, animator->slots);
 }
 
 static inline double sn_evaluate(sn_animator *animator, uint32_t program) {
-    animator->pinned |= animator->programs[program].read_bits;
-    return sn_evaluate_unpinned(animator, &animator->programs[program]);
+    animator->depends_on |= animator->programs[program].read_bits;
+    return sn_evaluate_untracked(animator, &animator->programs[program]);
 }
 
 static inline double sn_evaluate_or(sn_animator *animator, int32_t program, double fallback) {
     return program == SN_NONE ? fallback : sn_evaluate(animator, (uint32_t)program);
 }
 
-static inline double sn_setting_or(sn_animator *animator, const sn_twig *twig, sn_setting_id id, double fallback) {
-    return sn_twig_has(twig, id) ? sn_evaluate(animator, sn_twig_program(twig, id)) : fallback;
+static inline double sn_setting_or(sn_animator *animator, const sn_tree_node *node, sn_setting_id id, double fallback) {
+    return sn_node_has(node, id) ? sn_evaluate(animator, sn_node_program(node, id)) : fallback;
 }
 
 /* plan.c */
@@ -232,24 +232,24 @@ bool sn_plan_renew(sn_animator *animator);
 
 /* A transition's condition. Renewing tests it again only while it is false. */
 static inline bool sn_plan_test(sn_animator *animator, uint32_t program) {
-    bool holds = sn_evaluate_unpinned(animator, &animator->programs[program]) != 0;
+    bool holds = sn_evaluate_untracked(animator, &animator->programs[program]) != 0;
     if (holds)
-        animator->pinned |= animator->programs[program].read_bits;
-    else if (animator->lasts)
+        animator->depends_on |= animator->programs[program].read_bits;
+    else if (animator->reusable)
         animator->guards[animator->guard_count++] = program;
     return holds;
 }
 
 typedef void sn_plan_fn(sn_animator *animator, uint32_t index, sn_flow flow);
 
-sn_plan_fn sn_plan_twig;
+sn_plan_fn sn_plan_node;
 
 /* Plans both inputs of a layer, and the step that joins them. `entering` makes a second of no weight heard. */
-void sn_plan_layer(sn_animator *animator, const sn_twig *twig, double weight, bool entering, sn_flow flow);
+void sn_plan_layer(sn_animator *animator, const sn_tree_node *node, double weight, bool entering, sn_flow flow);
 
-static inline sn_step *sn_plan_step(sn_animator *animator, sn_step_kind kind, const sn_twig *twig, double weight) {
+static inline sn_step *sn_plan_step(sn_animator *animator, sn_step_kind kind, const sn_tree_node *node, double weight) {
     sn_step *step = &animator->plan.steps[animator->plan.step_count++];
-    step->twig = twig;
+    step->node = node;
     step->kind = (uint16_t)kind;
     step->weights[0] = (float)weight;
     return step;
@@ -277,36 +277,39 @@ void sn_set_triggers(sn_animator *animator, uint64_t triggers, double value);
 /* Those of a program's triggers that are set. */
 uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program);
 
-/* timing.c */
+/* clock.c */
 
-/* Puts a twig and all below it back to their starts. `showing` leaves springs swinging. */
-void sn_twig_restart(sn_animator *animator, uint32_t index, bool showing);
+/* Puts a node and all below it back to their starts. `showing` leaves springs swinging. */
+void sn_node_restart(sn_animator *animator, uint32_t index, bool showing);
 
 /* Weighs the inputs of a clock, starts it if it is fresh, and adds its run to the plan. */
 void sn_clock_plan(sn_animator *animator, uint32_t index, sn_flow flow);
-void sn_clock_renew(sn_animator *animator, sn_run *run);
+void sn_clock_renew(sn_animator *animator, sn_clock_run *run);
 
-/* The clip that sets a twig's timing, or NULL. With `ending`, machines lead to one only from an end state. */
-const sn_twig *sn_twig_lead(const sn_animator *animator, uint32_t index, bool ending);
+/* The clip that sets a node's timing, or NULL. With `ending`, machines lead to one only from an end state. */
+const sn_tree_node *sn_node_lead(const sn_animator *animator, uint32_t index, bool ending);
 
-bool sn_twig_at_end(const sn_animator *animator, uint32_t index);
+bool sn_node_at_end(const sn_animator *animator, uint32_t index);
 
-/* Makes the plan stop at the end of a twig that it has just taken in. Gives its driver's seconds until then. */
-double sn_twig_watch(sn_animator *animator, uint32_t index, sn_flow flow);
+/* Makes the plan stop at the end of a node that it has just taken in. Gives its driver's seconds until then. */
+double sn_node_watch(sn_animator *animator, uint32_t index, sn_flow flow);
 
-/* Puts the clocks of a twig that has just been restarted in the phase of a reel. */
-void sn_twig_sync(sn_animator *animator, uint32_t index, const sn_reel *reel, double position);
+/* Puts the clocks of a node that has just been restarted in the phase of a clip. */
+void sn_node_sync(sn_animator *animator, uint32_t index, const sn_graph_clip *clip, double position);
 
-/* Makes one planned twig's cycle run at the rate of another's. */
-void sn_twig_follow(sn_animator *animator, uint32_t follower, uint32_t leader);
+/* Makes one planned node's cycle run at the rate of another's. */
+void sn_node_follow(sn_animator *animator, uint32_t follower, uint32_t leader);
 
-/* machine.c and shot.c. `ahead` is the seconds from now at which shares of root motion are wanted. */
+/* machine.c, one_shot.c and seek.c. `ahead` is the seconds from now at which shares of root motion are wanted. */
 
 void sn_machine_plan(sn_animator *animator, uint32_t index, sn_flow flow);
 void sn_machine_share(sn_animator *animator, uint32_t index, double ahead);
-void sn_shot_plan(sn_animator *animator, uint32_t index, sn_flow flow);
-void sn_shot_share(sn_animator *animator, uint32_t index, double ahead);
+void sn_one_shot_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+void sn_one_shot_share(sn_animator *animator, uint32_t index, double ahead);
 void sn_seek_plan(sn_animator *animator, uint32_t index, sn_flow flow);
+
+/* Whether the `when` of a one-shot or a seek has just turned true. A trigger counts each time that it is set. */
+bool sn_node_fires(sn_animator *animator, uint32_t index);
 
 static inline double sn_fade_weight(sn_fade fade, uint64_t curve, double ahead) {
     fade.elapsed += ahead;
@@ -314,7 +317,7 @@ static inline double sn_fade_weight(sn_fade fade, uint64_t curve, double ahead) 
 }
 
 /* travel.c: the first transition of the cheapest path between two states, or NULL. */
-const sn_exit *sn_machine_route(sn_animator *animator, const sn_twig *twig, uint32_t from, uint32_t to);
+const sn_edge *sn_machine_route(sn_animator *animator, const sn_tree_node *node, uint32_t from, uint32_t to);
 
 /* advance.c */
 
@@ -336,7 +339,7 @@ static inline size_t sn_inertia_floats(const sn_skeleton *skeleton) {
 sn_pose *sn_plan_probe(sn_animator *animator, const sn_plan *plan, int lag, uint8_t *memory);
 
 /* Makes the pose of the new plan go on from that of the former. */
-void sn_inertia_absorb(sn_animator *animator);
+void sn_inertia_start(sn_animator *animator);
 void sn_inertia_apply(const sn_animator *animator, sn_pose *pose);
 
 /* Adds offsets * scales[0] + velocities * scales[1]. */
@@ -344,6 +347,6 @@ SN_WIDE_DECLARE(void, sn_inertia_kernel,
                 (sn_pose * pose, const float *offsets, const float *velocities, const float scales[2]));
 
 /* With `probing`, springs stand still. */
-void sn_control_apply(sn_animator *animator, const sn_twig *twig, bool probing, sn_pose *pose);
+void sn_control_apply(sn_animator *animator, const sn_tree_node *node, bool probing, sn_pose *pose);
 
 #endif

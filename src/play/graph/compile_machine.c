@@ -10,7 +10,7 @@ static int32_t machine_find_state(const sn_graph_node *desc, const char *name, s
     return SN_LOOKUP(sn_graph_input, desc->inputs, desc->input_count, name, "state", error);
 }
 
-static bool machine_list_state(sn_graph_compiler *compiler, uint32_t twig, const char *name, int32_t holder) {
+static bool machine_list_state(sn_graph_compiler *compiler, uint32_t node, const char *name, int32_t holder) {
     sn_graph *graph = compiler->graph;
     if (!*name || strcmp(name, "*") == 0)
         return SN_FAIL(compiler->error, SN_ERROR_INVALID, "a state cannot be named '%s'", name);
@@ -24,17 +24,17 @@ static bool machine_list_state(sn_graph_compiler *compiler, uint32_t twig, const
         snprintf(path, size, "%s/%s", graph->states[holder].path, name);
         state.path = path;
     }
-    graph->state_machines[graph->state_count] = (uint16_t)twig;
+    graph->state_machines[graph->state_count] = (uint16_t)node;
     graph->states[graph->state_count++] = state;
     return true;
 }
 
 bool sn_compile_states(sn_graph_compiler *compiler, uint32_t index, int32_t holder) {
-    sn_twig *twig = &compiler->graph->twigs[index];
-    const sn_graph_node *desc = twig->desc;
-    sn_machine *machine = twig->machine = sn_compiler_alloc(compiler, 1, sizeof *machine);
+    sn_tree_node *node = &compiler->graph->nodes[index];
+    const sn_graph_node *desc = node->desc;
+    sn_machine *machine = node->machine = sn_compiler_alloc(compiler, 1, sizeof *machine);
     if (!machine) return false;
-    twig->fader = (int32_t)compiler->graph->fader_count++;
+    node->fader = (int32_t)compiler->graph->fader_count++;
     machine->first_state = compiler->graph->state_count;
     for (uint32_t i = 0; i < desc->input_count; i++) {
         const char *name = desc->inputs[i].name;
@@ -70,23 +70,23 @@ static bool machine_amount(sn_graph_compiler *compiler, const char *key, const c
     return SN_FAIL(compiler->error, SN_ERROR_INVALID, "'%s' cannot be negative", key);
 }
 
-static bool machine_exit(sn_graph_compiler *compiler, const sn_twig *twig, uint32_t order) {
-    const sn_transition *transition = &twig->desc->transitions[order];
+static bool machine_edge(sn_graph_compiler *compiler, const sn_tree_node *node, uint32_t order) {
+    const sn_transition *transition = &node->desc->transitions[order];
     size_t outside = compiler->place.length;
     SN_APPEND(&compiler->place, ".transitions[%u]", (unsigned)order);
-    int32_t from = machine_origin(twig->desc, transition, compiler->error);
-    int32_t to = from == SN_NONE ? SN_NONE : machine_find_state(twig->desc, transition->to, compiler->error);
+    int32_t from = machine_origin(node->desc, transition, compiler->error);
+    int32_t to = from == SN_NONE ? SN_NONE : machine_find_state(node->desc, transition->to, compiler->error);
     if (to == SN_NONE) return false;
     if ((unsigned)transition->at > SN_SWITCH_SYNC || (unsigned)transition->curve > SN_CURVE_LAST)
         return SN_FAIL(compiler->error, SN_ERROR_INVALID, "no such 'at' or 'curve'");
-    sn_exits *exits = &twig->machine->exits[from];
-    sn_exit *exit = &exits->items[exits->count++];
-    *exit = (sn_exit){.desc = transition, .to = to, .order = order};
-    if (!machine_value(compiler, "when", transition->when, SN_TAKES_BOOLEAN, &exit->when) ||
-        !machine_value(compiler, "priority", transition->priority, SN_TAKES_NUMBER, &exit->priority) ||
-        !machine_amount(compiler, "fade", transition->fade, &exit->fade) ||
-        !machine_amount(compiler, "after", transition->after, &exit->after) ||
-        !machine_amount(compiler, "cost", transition->cost, &exit->cost))
+    sn_edges *edges = &node->machine->edges[from];
+    sn_edge *edge = &edges->items[edges->count++];
+    *edge = (sn_edge){.desc = transition, .to = to, .order = order};
+    if (!machine_value(compiler, "when", transition->when, SN_TAKES_BOOLEAN, &edge->when) ||
+        !machine_value(compiler, "priority", transition->priority, SN_TAKES_NUMBER, &edge->priority) ||
+        !machine_amount(compiler, "fade", transition->fade, &edge->fade) ||
+        !machine_amount(compiler, "after", transition->after, &edge->after) ||
+        !machine_amount(compiler, "cost", transition->cost, &edge->cost))
         return false;
     sn_compiler_leave(compiler, outside);
     return true;
@@ -99,27 +99,27 @@ static double machine_constant(const sn_graph *graph, int32_t program, double fa
 }
 
 /* The state that one always gives way to at once, or SN_NONE. */
-static int32_t machine_successor(const sn_graph *graph, const sn_twig *twig, int32_t state) {
-    const sn_exit *best = NULL;
+static int32_t machine_successor(const sn_graph *graph, const sn_tree_node *node, int32_t state) {
+    const sn_edge *best = NULL;
     double best_priority = 0;
     for (int any = 0; any < 2; any++) {
-        const sn_exits *exits = &twig->machine->exits[any ? (int32_t)twig->input_count : state];
-        for (const sn_exit *exit = exits->items; exit < exits->items + exits->count; exit++) {
-            if ((any && exit->to == state) || exit->desc->travel_only || exit->desc->at == SN_SWITCH_END) continue;
-            if (machine_constant(graph, exit->when, 1) != 1 || machine_constant(graph, exit->after, 0) != 0) continue;
-            double priority = machine_constant(graph, exit->priority, 0);
-            if (!sn_exit_beats(exit, priority, best, best_priority)) continue;
-            best = exit;
+        const sn_edges *edges = &node->machine->edges[any ? (int32_t)node->input_count : state];
+        for (const sn_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+            if ((any && edge->to == state) || edge->desc->travel_only || edge->desc->at == SN_SWITCH_END) continue;
+            if (machine_constant(graph, edge->when, 1) != 1 || machine_constant(graph, edge->after, 0) != 0) continue;
+            double priority = machine_constant(graph, edge->priority, 0);
+            if (!sn_edge_beats(edge, priority, best, best_priority)) continue;
+            best = edge;
             best_priority = priority;
         }
     }
     return best ? best->to : SN_NONE;
 }
 
-static bool machine_refuse_cycles(sn_graph_compiler *compiler, const sn_twig *twig) {
+static bool machine_refuse_cycles(sn_graph_compiler *compiler, const sn_tree_node *node) {
     int32_t next[SN_MAX_GRAPH_INPUTS];
-    int32_t count = (int32_t)twig->input_count;
-    for (int32_t state = 0; state < count; state++) next[state] = machine_successor(compiler->graph, twig, state);
+    int32_t count = (int32_t)node->input_count;
+    for (int32_t state = 0; state < count; state++) next[state] = machine_successor(compiler->graph, node, state);
     for (int32_t first = 0; first < count; first++) {
         int32_t state = next[first];
         for (int32_t hops = 0; hops < count && state != SN_NONE && state != first; hops++) state = next[state];
@@ -127,55 +127,55 @@ static bool machine_refuse_cycles(sn_graph_compiler *compiler, const sn_twig *tw
         char cycle[600];
         size_t length = 0;
         do {
-            sn_append(cycle, sizeof cycle, &length, "'%s' -> ", twig->desc->inputs[state].name);
+            sn_append(cycle, sizeof cycle, &length, "'%s' -> ", node->desc->inputs[state].name);
             state = next[state];
         } while (state != first);
         return SN_FAIL(compiler->error, SN_ERROR_INVALID,
                        "the transitions %s'%s' always fire at once, and would never stop; give one a 'when', an "
                        "'after', \"at\": \"end\" or 'travel_only'",
-                       cycle, twig->desc->inputs[first].name);
+                       cycle, node->desc->inputs[first].name);
     }
     return true;
 }
 
 /* The clips on both sides of synced transitions are matched by their events. */
-static bool machine_match(sn_graph_compiler *compiler, const sn_twig *twig) {
+static bool machine_match(sn_graph_compiler *compiler, const sn_tree_node *node) {
     bool synced[SN_MAX_GRAPH_INPUTS + 1] = {false};
-    for (uint32_t from = 0; from <= twig->input_count; from++) {
-        const sn_exits *exits = &twig->machine->exits[from];
-        for (const sn_exit *exit = exits->items; exit < exits->items + exits->count; exit++)
-            if (exit->desc->at == SN_SWITCH_SYNC) synced[from] = synced[exit->to] = true;
+    for (uint32_t from = 0; from <= node->input_count; from++) {
+        const sn_edges *edges = &node->machine->edges[from];
+        for (const sn_edge *edge = edges->items; edge < edges->items + edges->count; edge++)
+            if (edge->desc->at == SN_SWITCH_SYNC) synced[from] = synced[edge->to] = true;
     }
-    const sn_twig *twigs = compiler->graph->twigs;
+    const sn_tree_node *nodes = compiler->graph->nodes;
     uint32_t count = 0;
-    for (uint32_t state = 0; state < twig->input_count; state++) {
-        if (!synced[state] && !synced[twig->input_count]) continue;
-        for (uint32_t i = twig->inputs[state]; i < twigs[twig->inputs[state]].end; i++)
-            if (twigs[i].type == SN_NODE_CLIP) compiler->reels[count++] = twigs[i].reel;
+    for (uint32_t state = 0; state < node->input_count; state++) {
+        if (!synced[state] && !synced[node->input_count]) continue;
+        for (uint32_t i = node->inputs[state]; i < nodes[node->inputs[state]].end; i++)
+            if (nodes[i].type == SN_NODE_CLIP) compiler->listed[count++] = nodes[i].clip;
     }
-    return sn_reels_match(&compiler->graph->arena, compiler->reels, count, false, compiler->error);
+    return sn_sync_clips(&compiler->graph->arena, compiler->listed, count, false, compiler->error);
 }
 
-bool sn_compile_transitions(sn_graph_compiler *compiler, sn_twig *twig) {
-    const sn_graph_node *desc = twig->desc;
+bool sn_compile_transitions(sn_graph_compiler *compiler, sn_tree_node *node) {
+    const sn_graph_node *desc = node->desc;
     if (desc->transition_count > SN_MAX_GRAPH_TRANSITIONS - compiler->transition_count)
         return SN_FAIL(compiler->error, SN_ERROR_LIMIT, "more than %d transitions", SN_MAX_GRAPH_TRANSITIONS);
     compiler->transition_count += desc->transition_count;
     compiler->graph->has_inertia = true;
-    sn_exits *exits = twig->machine->exits = sn_compiler_alloc(compiler, desc->input_count + 1, sizeof *exits);
-    sn_exit *room = sn_compiler_alloc(compiler, desc->transition_count, sizeof *room);
-    if (!exits || !room) return false;
+    sn_edges *edges = node->machine->edges = sn_compiler_alloc(compiler, desc->input_count + 1, sizeof *edges);
+    sn_edge *room = sn_compiler_alloc(compiler, desc->transition_count, sizeof *room);
+    if (!edges || !room) return false;
     for (uint32_t i = 0; i < desc->transition_count; i++) {
         int32_t from = machine_origin(desc, &desc->transitions[i], NULL);
         if (from == SN_NONE) break;
-        exits[from].count++;
+        edges[from].count++;
     }
     for (uint32_t from = 0; from <= desc->input_count; from++) {
-        exits[from].items = room;
-        room += exits[from].count;
-        exits[from].count = 0;
+        edges[from].items = room;
+        room += edges[from].count;
+        edges[from].count = 0;
     }
     for (uint32_t i = 0; i < desc->transition_count; i++)
-        if (!machine_exit(compiler, twig, i)) return false;
-    return machine_refuse_cycles(compiler, twig) && machine_match(compiler, twig);
+        if (!machine_edge(compiler, node, i)) return false;
+    return machine_refuse_cycles(compiler, node) && machine_match(compiler, node);
 }

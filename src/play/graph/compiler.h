@@ -10,7 +10,7 @@ typedef struct sn_graph_compiler {
     const sn_clip *const *clips;
     uint32_t clip_count;
     sn_scope scope;
-    sn_reel **reels; /* room to list any of them */
+    sn_graph_clip **listed; /* room to list any of the clip nodes */
     size_t text_size;
     uint32_t transition_count;
     struct {
@@ -34,12 +34,12 @@ static inline void *sn_compiler_alloc(sn_graph_compiler *compiler, size_t count,
 bool sn_compile_values(sn_graph_compiler *compiler, const char *key, const char *text, uint32_t width,
                        sn_setting_kind kind);
 
-bool sn_compile_twigs(sn_graph_compiler *compiler);
+bool sn_compile_tree(sn_graph_compiler *compiler);
 
-/* Before the twig's inputs are compiled, and after. `holder` is the state that the machine lies in, or SN_NONE. */
+/* Before the node's inputs are compiled, and after. `holder` is the state that the machine lies in, or SN_NONE. */
 bool sn_compile_states(sn_graph_compiler *compiler, uint32_t index, int32_t holder);
-bool sn_compile_transitions(sn_graph_compiler *compiler, sn_twig *twig);
+bool sn_compile_transitions(sn_graph_compiler *compiler, sn_tree_node *node);
 
-bool sn_compile_control(sn_graph_compiler *compiler, sn_twig *twig);
+bool sn_compile_control(sn_graph_compiler *compiler, sn_tree_node *node);
 
 #endif

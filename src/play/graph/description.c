@@ -79,76 +79,78 @@ const char *sn_node_type_name(sn_node_type type) {
     return (unsigned)type <= SN_NODE_LAST ? sn_node_rule_of(type)->name : "";
 }
 
-void sn_keep_text(sn_keeper *keeper, const char **text) {
-    if (!*text || keeper->failed) return;
-    *text = sn_arena_string(keeper->arena, *text, keeper->error);
-    keeper->failed = !*text;
+void sn_copy_text(sn_desc_copier *copier, const char **text) {
+    if (!*text || copier->failed) return;
+    *text = sn_arena_string(copier->arena, *text, copier->error);
+    copier->failed = !*text;
 }
 
-static void keep_name(sn_keeper *keeper, const char **name) {
+static void copier_name(sn_desc_copier *copier, const char **name) {
     if (!*name) *name = "";
-    sn_keep_text(keeper, name);
+    sn_copy_text(copier, name);
 }
 
-static void *keep_items(sn_keeper *keeper, const void *items, uint32_t count, size_t size) {
-    if (count == 0 || keeper->failed) return NULL;
-    if (!items) sn_error_set(keeper->error, SN_ERROR_INVALID, "a list has a count but no items");
-    void *copy = items ? sn_arena_copy(keeper->arena, items, count, size, keeper->error) : NULL;
-    keeper->failed = !copy;
+static void *copier_items(sn_desc_copier *copier, const void *items, uint32_t count, size_t size) {
+    if (count == 0 || copier->failed) return NULL;
+    if (!items) sn_error_set(copier->error, SN_ERROR_INVALID, "a list has a count but no items");
+    void *copy = items ? sn_arena_copy(copier->arena, items, count, size, copier->error) : NULL;
+    copier->failed = !copy;
     return copy;
 }
 
-#define KEEP_LIST(keeper, type, field, count, each)                                                                    \
+#define COPIER_LIST(copier, type, field, count, each)                                                                  \
     do {                                                                                                               \
-        type *list = keep_items(keeper, field, count, sizeof(type)); /* NOLINT(bugprone-macro-parentheses) */          \
+        type *list = copier_items(copier, field, count, sizeof(type)); /* NOLINT(bugprone-macro-parentheses) */        \
         (field) = list;                                                                                                \
-        for (uint32_t item = 0; list && item < (count); item++) each(keeper, &list[item]);                             \
+        for (uint32_t item = 0; list && item < (count); item++) each(copier, &list[item]);                             \
     } while (0)
 
-void sn_keep_parameter(sn_keeper *keeper, sn_parameter *parameter) {
-    keep_name(keeper, &parameter->name);
-    keep_name(keeper, &parameter->text);
+void sn_copy_parameter(sn_desc_copier *copier, sn_parameter *parameter) {
+    copier_name(copier, &parameter->name);
+    copier_name(copier, &parameter->text);
 }
 
-void sn_keep_setting(sn_keeper *keeper, sn_setting *setting) {
-    keep_name(keeper, &setting->name);
-    keep_name(keeper, &setting->expression);
+void sn_copy_setting(sn_desc_copier *copier, sn_setting *setting) {
+    copier_name(copier, &setting->name);
+    copier_name(copier, &setting->expression);
 }
 
-void sn_keep_input(sn_keeper *keeper, sn_graph_input *input) {
-    keep_name(keeper, &input->name);
-    sn_keep_text(keeper, &input->at);
+void sn_copy_input(sn_desc_copier *copier, sn_graph_input *input) {
+    copier_name(copier, &input->name);
+    sn_copy_text(copier, &input->at);
 }
 
-void sn_keep_transition(sn_keeper *keeper, sn_transition *transition) {
-    keep_name(keeper, &transition->from);
-    keep_name(keeper, &transition->to);
-    sn_keep_text(keeper, &transition->when);
-    sn_keep_text(keeper, &transition->fade);
-    sn_keep_text(keeper, &transition->after);
-    sn_keep_text(keeper, &transition->priority);
-    sn_keep_text(keeper, &transition->cost);
+void sn_copy_transition(sn_desc_copier *copier, sn_transition *transition) {
+    copier_name(copier, &transition->from);
+    copier_name(copier, &transition->to);
+    sn_copy_text(copier, &transition->when);
+    sn_copy_text(copier, &transition->fade);
+    sn_copy_text(copier, &transition->after);
+    sn_copy_text(copier, &transition->priority);
+    sn_copy_text(copier, &transition->cost);
 }
 
-static void keep_mask_entry(sn_keeper *keeper, sn_mask_entry *entry) { keep_name(keeper, &entry->node); }
-static void keep_collider(sn_keeper *keeper, sn_graph_collider *collider) { keep_name(keeper, &collider->node); }
+static void copier_mask_entry(sn_desc_copier *copier, sn_mask_entry *entry) { copier_name(copier, &entry->node); }
+static void copier_collider(sn_desc_copier *copier, sn_graph_collider *collider) {
+    copier_name(copier, &collider->node);
+}
 
-void sn_keep_node(sn_keeper *keeper, sn_graph_node *node) {
-    KEEP_LIST(keeper, sn_graph_input, node->inputs, node->input_count, sn_keep_input);
-    KEEP_LIST(keeper, sn_setting, node->settings, node->setting_count, sn_keep_setting);
-    KEEP_LIST(keeper, sn_mask_entry, node->mask, node->mask_count, keep_mask_entry);
-    KEEP_LIST(keeper, sn_transition, node->transitions, node->transition_count, sn_keep_transition);
-    KEEP_LIST(keeper, const char *, node->joints, node->joint_count, keep_name);
-    KEEP_LIST(keeper, sn_graph_collider, node->colliders, node->collider_count, keep_collider);
+void sn_copy_node(sn_desc_copier *copier, sn_graph_node *node) {
+    COPIER_LIST(copier, sn_graph_input, node->inputs, node->input_count, sn_copy_input);
+    COPIER_LIST(copier, sn_setting, node->settings, node->setting_count, sn_copy_setting);
+    COPIER_LIST(copier, sn_mask_entry, node->mask, node->mask_count, copier_mask_entry);
+    COPIER_LIST(copier, sn_transition, node->transitions, node->transition_count, sn_copy_transition);
+    COPIER_LIST(copier, const char *, node->joints, node->joint_count, copier_name);
+    COPIER_LIST(copier, sn_graph_collider, node->colliders, node->collider_count, copier_collider);
     if (node->source && !node->clip) node->clip = sn_clip_name(node->source);
-    sn_keep_text(keeper, &node->clip);
-    sn_keep_text(keeper, &node->start);
-    sn_keep_text(keeper, &node->pelvis);
+    sn_copy_text(copier, &node->clip);
+    sn_copy_text(copier, &node->start);
+    sn_copy_text(copier, &node->pelvis);
 }
 
-void sn_keep_graph(sn_keeper *keeper, sn_graph_desc *desc) {
-    keep_name(keeper, &desc->name);
-    sn_keep_text(keeper, &desc->root_motion);
-    KEEP_LIST(keeper, sn_parameter, desc->parameters, desc->parameter_count, sn_keep_parameter);
-    KEEP_LIST(keeper, sn_graph_node, desc->nodes, desc->node_count, sn_keep_node);
+void sn_copy_graph(sn_desc_copier *copier, sn_graph_desc *desc) {
+    copier_name(copier, &desc->name);
+    sn_copy_text(copier, &desc->root_motion);
+    COPIER_LIST(copier, sn_parameter, desc->parameters, desc->parameter_count, sn_copy_parameter);
+    COPIER_LIST(copier, sn_graph_node, desc->nodes, desc->node_count, sn_copy_node);
 }

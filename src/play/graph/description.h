@@ -73,18 +73,18 @@ static inline bool sn_node_is_layer(sn_node_type type) {
 }
 
 /* Makes what it is shown point into `arena`. After a failure it does nothing. */
-typedef struct sn_keeper {
+typedef struct sn_desc_copier {
     sn_arena *arena;
     sn_error *error;
     bool failed;
-} sn_keeper;
+} sn_desc_copier;
 
-void sn_keep_text(sn_keeper *keeper, const char **text);
-void sn_keep_parameter(sn_keeper *keeper, sn_parameter *parameter);
-void sn_keep_setting(sn_keeper *keeper, sn_setting *setting);
-void sn_keep_input(sn_keeper *keeper, sn_graph_input *input);
-void sn_keep_transition(sn_keeper *keeper, sn_transition *transition);
-void sn_keep_node(sn_keeper *keeper, sn_graph_node *node);
-void sn_keep_graph(sn_keeper *keeper, sn_graph_desc *desc);
+void sn_copy_text(sn_desc_copier *copier, const char **text);
+void sn_copy_parameter(sn_desc_copier *copier, sn_parameter *parameter);
+void sn_copy_setting(sn_desc_copier *copier, sn_setting *setting);
+void sn_copy_input(sn_desc_copier *copier, sn_graph_input *input);
+void sn_copy_transition(sn_desc_copier *copier, sn_transition *transition);
+void sn_copy_node(sn_desc_copier *copier, sn_graph_node *node);
+void sn_copy_graph(sn_desc_copier *copier, sn_graph_desc *desc);
 
 #endif

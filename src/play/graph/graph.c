@@ -82,23 +82,23 @@ static void graph_fingerprint(sn_graph *graph) {
         graph_fold_name(graph, graph->parameters[i].name);
         graph_fold(graph, graph->parameters[i].type);
     }
-    for (uint32_t i = 0; i < graph->twig_count; i++)
-        graph_fold(graph, (uint64_t)graph->twigs[i].type << 32 | graph->twigs[i].input_count);
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        graph_fold(graph, (uint64_t)graph->nodes[i].type << 32 | graph->nodes[i].input_count);
     for (uint32_t i = 0; i < graph->state_count; i++) graph_fold_name(graph, graph->states[i].name);
 }
 
 static bool graph_compile(sn_graph_compiler *compiler) {
     sn_graph *graph = compiler->graph;
-    sn_keeper keeper = {.arena = &graph->arena, .error = compiler->error};
-    sn_keep_graph(&keeper, &graph->desc);
-    if (keeper.failed || !graph_declare_all(compiler)) return false;
+    sn_desc_copier copier = {.arena = &graph->arena, .error = compiler->error};
+    sn_copy_graph(&copier, &graph->desc);
+    if (copier.failed || !graph_declare_all(compiler)) return false;
     if (graph->desc.root_motion) {
         SN_APPEND(&compiler->place, "root_motion");
-        graph->root_node = sn_skeleton_find_node(graph->skeleton, graph->desc.root_motion, compiler->error);
-        if (graph->root_node == SN_NONE) return false;
+        graph->root_motion_node = sn_skeleton_find_node(graph->skeleton, graph->desc.root_motion, compiler->error);
+        if (graph->root_motion_node == SN_NONE) return false;
         sn_compiler_leave(compiler, 0);
     }
-    if (!sn_compile_twigs(compiler)) return false;
+    if (!sn_compile_tree(compiler)) return false;
     graph->slot_count = compiler->scope.slot_count;
     graph_fill_ranges(graph, compiler->scope.variables);
     graph_fingerprint(graph);
@@ -110,7 +110,7 @@ sn_graph *sn_graph_create(const sn_skeleton *skeleton, const sn_graph_desc *desc
     if (!desc) return NULL;
     sn_graph *graph = sn_alloc(sn_skeleton_allocator(skeleton), 1, sizeof *graph, error);
     if (!graph) return NULL;
-    *graph = (sn_graph){.skeleton = skeleton, .desc = *desc, .root_node = SN_NONE};
+    *graph = (sn_graph){.skeleton = skeleton, .desc = *desc, .root_motion_node = SN_NONE};
     graph->arena.allocator = *sn_skeleton_allocator(skeleton);
     sn_graph_compiler compiler = {.graph = graph, .clips = clips, .clip_count = clip_count, .error = error};
     compiler.scope = (sn_scope){.noun = "parameter", .arena = &graph->arena};
@@ -124,7 +124,7 @@ sn_graph *sn_graph_create(const sn_skeleton *skeleton, const sn_graph_desc *desc
 
 void sn_graph_destroy(sn_graph *graph) {
     if (!graph) return;
-    for (uint32_t i = 0; i < graph->twig_count; i++) sn_mask_destroy(graph->twigs[i].mask);
+    for (uint32_t i = 0; i < graph->node_count; i++) sn_mask_destroy(graph->nodes[i].mask);
     sn_free(graph->programs);
     sn_free(graph->strings);
     sn_arena_free(&graph->arena);

@@ -1,35 +1,35 @@
-/* A compiled graph. Its nodes are called twigs, to tell them from a descriptor's and a skeleton's. They stand in
- * depth-first order, so those below one follow it in a run. */
+/* A compiled graph. The descriptor's nodes are unfolded into a tree, and stand in depth-first order, so those below
+ * one follow it with no gap. */
 #ifndef SN_PLAY_GRAPH_GRAPH_H
 #define SN_PLAY_GRAPH_GRAPH_H
 
 #include "play/expression/program.h"
+#include "play/graph/blend_space.h"
 #include "play/graph/description.h"
-#include "play/graph/reel.h"
-#include "play/graph/space.h"
+#include "play/graph/graph_clip.h"
 #include "sinew/spring.h"
 
 enum { SN_UNSET = UINT8_MAX };
 
-/* A transition. Expressions are indices of the graph's programs, or SN_NONE. */
-typedef struct sn_exit {
+/* A compiled transition. Expressions are indices of the graph's programs, or SN_NONE. */
+typedef struct sn_edge {
     const sn_transition *desc;
     int32_t when, fade, after, priority, cost;
     int32_t to;
     uint32_t order; /* as written */
-} sn_exit;
+} sn_edge;
 
-static inline bool sn_exit_beats(const sn_exit *exit, double priority, const sn_exit *best, double best_priority) {
-    return !best || priority < best_priority || (priority == best_priority && exit->order < best->order);
+static inline bool sn_edge_beats(const sn_edge *edge, double priority, const sn_edge *best, double best_priority) {
+    return !best || priority < best_priority || (priority == best_priority && edge->order < best->order);
 }
 
-typedef struct sn_exits {
-    sn_exit *items;
+typedef struct sn_edges {
+    sn_edge *items;
     uint32_t count;
-} sn_exits;
+} sn_edges;
 
 typedef struct sn_machine {
-    sn_exits *exits; /* of each state, and last those of any state */
+    sn_edges *edges; /* of each state, and last those of any state */
     int32_t start;
     uint32_t first_state; /* among the graph's */
     bool has_ends;
@@ -40,44 +40,44 @@ typedef struct sn_control {
     int32_t *joints;
     int32_t pelvis;
     sn_collider *colliders;
-    uint32_t first_value; /* among an animator's control values, in the order of the twig's programs */
+    uint32_t first_value; /* among an animator's control values, in the order of the node's programs */
     size_t spring_offset, spring_size;
 } sn_control;
 
-typedef struct sn_twig {
+typedef struct sn_tree_node {
     sn_node_type type;
     uint32_t input_count;
     uint16_t *inputs;
     int32_t parent;
-    uint32_t end;  /* past the last twig below it */
-    int32_t clock; /* the twig whose clock it follows: itself, a blend space above it, or SN_NONE */
-    int32_t fader; /* of a machine or a shot */
+    uint32_t end;  /* past the last node below it */
+    int32_t clock; /* the node whose clock it follows: itself, a blend space above it, or SN_NONE */
+    int32_t fader; /* of a machine or a one-shot */
     uint32_t first_program, program_count;
     uint8_t settings[SN_SETTING_COUNT]; /* each one's offset from first_program, or SN_UNSET */
     bool adds;                          /* a layer that is added, not mixed */
-    bool in_sum;                        /* it gives a difference, for some layer above to add */
-    bool flat;                          /* a clip, or a blend space of clips alone */
-    bool finite, marked;                /* a clock whose reels all play once, and one with matched events */
-    sn_reel *reel;                      /* of a clip; for the clock of a blend space, the first that it moves */
+    bool additive;                      /* it gives a difference, for some layer above to add */
+    bool only_clips;                    /* a clip, or a blend space of clips alone */
+    bool plays_once, has_markers;       /* a clock whose clips all play once, and one with matched events */
+    sn_graph_clip *clip;                /* of a clip; for the clock of a blend space, the first that it moves */
     sn_mask *mask;
     float root_weight; /* of the root motion's node in the mask */
     union {
         uint32_t first_point; /* of a 1D space: the programs of its points */
-        const sn_plane *plane;
+        const sn_triangulation *triangulation;
         sn_machine *machine;
         sn_control *control;
     };
     const sn_graph_node *desc;
-} sn_twig;
+} sn_tree_node;
 
 struct sn_graph {
-    sn_twig *twigs;
+    sn_tree_node *nodes;
     sn_program *programs;
-    uint32_t twig_count, program_count;
+    uint32_t node_count, program_count;
     uint32_t slot_count, fader_count, seek_count, control_value_count;
-    uint32_t pose_count; /* that sampling holds at once */
-    int32_t root_node;   /* of the skeleton, for root motion */
-    uint32_t body;       /* the first twig that is no control: inertia acts there, so that IK has the last word */
+    uint32_t pose_count;      /* that sampling holds at once */
+    int32_t root_motion_node; /* of the skeleton, for root motion */
+    uint32_t inertia_node;    /* the first node that is no control: inertia acts there, so that IK has the last word */
     bool has_inertia;
     size_t spring_size;
     const sn_skeleton *skeleton;
@@ -88,7 +88,7 @@ struct sn_graph {
     const char **strings;
     uint32_t string_count;
     sn_state *states;
-    uint16_t *state_machines; /* the twig of each state's machine */
+    uint16_t *state_machines; /* the node of each state's machine */
     uint32_t state_count;
 
     uint64_t fingerprint;
@@ -96,10 +96,18 @@ struct sn_graph {
     sn_arena arena;
 };
 
-static inline bool sn_twig_has(const sn_twig *twig, sn_setting_id id) { return twig->settings[id] != SN_UNSET; }
+static inline bool sn_node_has(const sn_tree_node *node, sn_setting_id id) { return node->settings[id] != SN_UNSET; }
 
-static inline uint32_t sn_twig_program(const sn_twig *twig, sn_setting_id id) {
-    return twig->first_program + twig->settings[id];
+static inline uint32_t sn_node_program(const sn_tree_node *node, sn_setting_id id) {
+    return node->first_program + node->settings[id];
+}
+
+/* A spring's joints and colliders, without its settings. */
+static inline sn_spring sn_node_spring(const sn_tree_node *node) {
+    return (sn_spring){.root = node->control->joints[0],
+                       .end = node->control->joints[node->desc->joint_count - 1],
+                       .colliders = node->control->colliders,
+                       .collider_count = node->desc->collider_count};
 }
 
 #endif

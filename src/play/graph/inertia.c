@@ -93,7 +93,7 @@ static void inertia_add_offsets(const sn_skeleton *skeleton, float *added, float
     for (size_t i = 0; i < count; i++) offsets[i] += added[i];
 }
 
-void sn_inertia_absorb(sn_animator *animator) {
+void sn_inertia_start(sn_animator *animator) {
     sn_scratch stack;
     uint8_t *memory = animator->scratch ? animator->scratch : stack.bytes;
     const sn_skeleton *skeleton = animator->graph->skeleton;
@@ -102,7 +102,7 @@ void sn_inertia_absorb(sn_animator *animator) {
     inertia_bring_up_to_now(*fade, animator->offsets, count);
     inertia_add_velocities(animator, memory, animator->offsets + count, count);
     inertia_add_offsets(skeleton, inertia_measure(animator, 0, memory), animator->offsets, count);
-    *fade = (sn_fade){0, fmax(animator->absorb, fade->duration - fade->elapsed)};
+    *fade = (sn_fade){0, fmax(animator->inertia_seconds, fade->duration - fade->elapsed)};
     if (!sn_all_finite(animator->offsets, 2 * count)) fade->duration = 0;
 }
 

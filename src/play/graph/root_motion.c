@@ -24,7 +24,7 @@ static void root_trace(sn_root_path *path, const sn_clip *clip, sn_pose *pose) {
         if (!vec3_is_finite(at)) at = (sn_vec3){0, 0, 0};
         double turn = dquat_heading(dquat_mul(root_rotation(pose, path->node), from_rest)) - heading;
         if (isfinite(turn)) heading += remainder(turn, 2 * SN_PI);
-        path->samples[i] = (sn_stride){at.x, at.z, heading};
+        path->samples[i] = (sn_ground_move){at.x, at.z, heading};
     }
     path->to_parent = mat4_inverse(&path->parent);
 }
@@ -43,65 +43,67 @@ const sn_root_path *sn_root_path_trace(sn_arena *arena, const sn_clip *clip, int
     return path;
 }
 
-static sn_stride stride_turned(double x, double z, double angle) {
-    if (angle == 0) return (sn_stride){x, z, 0};
+static sn_ground_move root_move_turned(double x, double z, double angle) {
+    if (angle == 0) return (sn_ground_move){x, z, 0};
     double cosine = cos(angle);
     double sine = sin(angle);
-    return (sn_stride){cosine * x + sine * z, cosine * z - sine * x, angle};
+    return (sn_ground_move){cosine * x + sine * z, cosine * z - sine * x, angle};
 }
 
-sn_stride sn_stride_then(sn_stride first, sn_stride second) {
-    sn_stride move = stride_turned(second.x, second.z, first.heading);
-    return (sn_stride){first.x + move.x, first.z + move.z, first.heading + second.heading};
+sn_ground_move sn_ground_move_then(sn_ground_move first, sn_ground_move second) {
+    sn_ground_move turned = root_move_turned(second.x, second.z, first.heading);
+    return (sn_ground_move){first.x + turned.x, first.z + turned.z, first.heading + second.heading};
 }
 
-static sn_stride stride_inverse(sn_stride stride) { return stride_turned(-stride.x, -stride.z, -stride.heading); }
+static sn_ground_move root_move_inverse(sn_ground_move move) {
+    return root_move_turned(-move.x, -move.z, -move.heading);
+}
 
-/* The chord of `count` equal strides, which lie on a circle. */
-static sn_stride stride_repeated(sn_stride stride, double count) {
-    double half = remainder(stride.heading, 2 * SN_PI) / 2;
+/* The chord of `count` equal moves, which lie on a circle. */
+static sn_ground_move root_move_repeated(sn_ground_move move, double count) {
+    double half = remainder(move.heading, 2 * SN_PI) / 2;
     double stretch = fabs(half) < 1e-30 ? count : sin(count * half) / sin(half);
-    sn_stride chord = stride_turned(stride.x * stretch, stride.z * stretch, (count - 1) * half);
-    chord.heading = stride.heading * count;
+    sn_ground_move chord = root_move_turned(move.x * stretch, move.z * stretch, (count - 1) * half);
+    chord.heading = move.heading * count;
     return chord;
 }
 
-sn_mat4 sn_stride_matrix(sn_stride stride) {
-    sn_stride axis = stride_turned(1, 0, stride.heading);
+sn_mat4 sn_ground_move_matrix(sn_ground_move move) {
+    sn_ground_move axis = root_move_turned(1, 0, move.heading);
     return mat4_from_columns((sn_vec3){(float)axis.x, 0, (float)axis.z}, (sn_vec3){0, 1, 0},
-                             (sn_vec3){(float)-axis.z, 0, (float)axis.x},
-                             (sn_vec3){(float)stride.x, 0, (float)stride.z});
+                             (sn_vec3){(float)-axis.z, 0, (float)axis.x}, (sn_vec3){(float)move.x, 0, (float)move.z});
 }
 
 /* Takes the object's frame to the clip's: the node is where it started in the one, and where it is now in the other. */
-static sn_stride root_frame(const sn_reel *reel, double time) {
-    const sn_root_path *path = reel->path;
-    double at = dclamp(time / reel->duration, 0, 1) * path->intervals;
+static sn_ground_move root_frame(const sn_graph_clip *clip, double time) {
+    const sn_root_path *path = clip->path;
+    double at = dclamp(time / clip->duration, 0, 1) * path->intervals;
     uint32_t index = at < path->intervals ? (uint32_t)at : path->intervals - 1;
-    const sn_stride *a = &path->samples[index];
-    const sn_stride *b = a + 1;
+    const sn_ground_move *a = &path->samples[index];
+    const sn_ground_move *b = a + 1;
     double t = at - index;
-    sn_stride now = {a->x + (b->x - a->x) * t, a->z + (b->z - a->z) * t,
-                     a->heading + (b->heading - a->heading) * t - reel->heading};
-    return sn_stride_then(now, (sn_stride){-path->samples[0].x, -path->samples[0].z, 0});
+    sn_ground_move now = {a->x + (b->x - a->x) * t, a->z + (b->z - a->z) * t,
+                          a->heading + (b->heading - a->heading) * t - clip->heading};
+    return sn_ground_move_then(now, (sn_ground_move){-path->samples[0].x, -path->samples[0].z, 0});
 }
 
-sn_stride sn_reel_stride(const sn_reel *reel, sn_lap_time from, sn_lap_time to) {
-    sn_stride stride = stride_inverse(root_frame(reel, sn_reel_time(reel, from)));
-    if (reel->loop == SN_LOOP_REPEAT && to.lap != from.lap) {
-        sn_stride pass = sn_stride_then(root_frame(reel, reel->duration), stride_inverse(root_frame(reel, 0)));
-        stride = sn_stride_then(stride, stride_repeated(pass, to.lap - from.lap));
+sn_ground_move sn_graph_clip_root_motion(const sn_graph_clip *clip, sn_lap_time from, sn_lap_time to) {
+    sn_ground_move move = root_move_inverse(root_frame(clip, sn_graph_clip_time(clip, from)));
+    if (clip->loop == SN_LOOP_REPEAT && to.lap != from.lap) {
+        sn_ground_move pass =
+            sn_ground_move_then(root_frame(clip, clip->duration), root_move_inverse(root_frame(clip, 0)));
+        move = sn_ground_move_then(move, root_move_repeated(pass, to.lap - from.lap));
     }
-    return sn_stride_then(stride, root_frame(reel, sn_reel_time(reel, to)));
+    return sn_ground_move_then(move, root_frame(clip, sn_graph_clip_time(clip, to)));
 }
 
-void sn_reel_hold_root(const sn_reel *reel, double time, sn_pose *pose) {
-    const sn_root_path *path = reel->path;
+void sn_graph_clip_remove_root_motion(const sn_graph_clip *clip, double time, sn_pose *pose) {
+    const sn_root_path *path = clip->path;
     sn_mat4 parent = path->parent_moves ? root_parent_matrix(pose, path->node) : path->parent;
     sn_mat4 to_parent = path->parent_moves ? mat4_inverse(&parent) : path->to_parent;
-    sn_stride frame = root_frame(reel, time);
+    sn_ground_move frame = root_frame(clip, time);
     sn_vec3 at = mat4_point(&parent, sn_pose_position(pose, path->node));
-    sn_stride held = stride_turned(at.x - frame.x, at.z - frame.z, -frame.heading);
+    sn_ground_move held = root_move_turned(at.x - frame.x, at.z - frame.z, -frame.heading);
     sn_vec3 local = mat4_point(&to_parent, (sn_vec3){(float)held.x, at.y, (float)held.z});
     if (vec3_is_finite(local)) sn_pose_set_position(pose, path->node, local);
     if (frame.heading == 0) return;

@@ -3,15 +3,15 @@
 #ifndef SN_PLAY_GRAPH_ROOT_MOTION_H
 #define SN_PLAY_GRAPH_ROOT_MOTION_H
 
-#include "play/graph/reel.h"
+#include "play/graph/graph_clip.h"
 
 /* A turn about Y, and then a move. */
-typedef struct sn_stride {
+typedef struct sn_ground_move {
     double x, z, heading;
-} sn_stride;
+} sn_ground_move;
 
 typedef struct sn_root_path {
-    sn_stride *samples; /* evenly over the clip: the node's place, and its heading unwrapped */
+    sn_ground_move *samples; /* evenly over the clip: the node's place, and its heading unwrapped */
     uint32_t intervals;
     int32_t node;
     bool parent_moves;
@@ -22,13 +22,13 @@ const sn_root_path *sn_root_path_trace(sn_arena *arena, const sn_clip *clip, int
                                        sn_error *error);
 
 /* `second` happens in the frame that `first` leaves. */
-sn_stride sn_stride_then(sn_stride first, sn_stride second);
-sn_mat4 sn_stride_matrix(sn_stride stride);
+sn_ground_move sn_ground_move_then(sn_ground_move first, sn_ground_move second);
+sn_mat4 sn_ground_move_matrix(sn_ground_move move);
 
-/* How the object moves while the reel plays from one place to another. */
-sn_stride sn_reel_stride(const sn_reel *reel, sn_lap_time from, sn_lap_time to);
+/* How the object moves while the clip plays from one place to another. */
+sn_ground_move sn_graph_clip_root_motion(const sn_graph_clip *clip, sn_lap_time from, sn_lap_time to);
 
 /* Takes that movement out of a pose that was sampled at `time`. */
-void sn_reel_hold_root(const sn_reel *reel, double time, sn_pose *pose);
+void sn_graph_clip_remove_root_motion(const sn_graph_clip *clip, double time, sn_pose *pose);
 
 #endif

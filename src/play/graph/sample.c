@@ -27,27 +27,28 @@ SN_INLINE sn_pose *sample_push(const sn_animator *animator, sample_stack *stack)
     return pose;
 }
 
-SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_reel *reel, const sn_run *run, int lag) {
-    sn_lap_time place = sn_reel_place(reel, run->position);
-    double time = sn_reel_time(reel, place);
-    bool stopped = reel->loop == SN_LOOP_ONCE && (run->position < 0 || run->position > reel->beats);
+SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_graph_clip *clip,
+                                         const sn_clock_run *run, int lag) {
+    sn_lap_time place = sn_graph_clip_place(clip, run->position);
+    double time = sn_graph_clip_time(clip, place);
+    bool stopped = clip->loop == SN_LOOP_ONCE && (run->position < 0 || run->position > clip->beats);
     if (run->driver != 0 || stopped) return time;
-    double window = run->rate * sn_reel_pace(reel, sn_floor(run->position)) * SN_PROBE_SECONDS;
-    if (reel->reversed ^ sn_reel_mirrors(reel, place.lap) ^ (animator->header->rewinding != 0)) window = -window;
-    double latest = dclamp(time, fmax(0, 2 * window), fmin(reel->duration, reel->duration + 2 * window));
+    double window = run->rate * sn_graph_clip_pace(clip, sn_floor(run->position)) * SN_PROBE_SECONDS;
+    if (clip->reversed ^ sn_graph_clip_mirrors(clip, place.lap) ^ (animator->header->rewinding != 0)) window = -window;
+    double latest = dclamp(time, fmax(0, 2 * window), fmin(clip->duration, clip->duration + 2 * window));
     return latest - (lag - 1) * window;
 }
 
 /* An additive clip shows on the rest pose, and a plain one in an added layer gives its difference from rest. */
-static void sample_clip(const sn_animator *animator, const sn_twig *twig, double time, sample_stack *stack) {
-    const sn_reel *reel = twig->reel;
-    bool converts = reel->additive != twig->in_sum;
+static void sample_clip(const sn_animator *animator, const sn_tree_node *node, double time, sample_stack *stack) {
+    const sn_graph_clip *clip = node->clip;
+    bool converts = clip->additive != node->additive;
     sn_pose *pose = converts ? sample_push(animator, stack) : NULL;
     sn_pose *own = sample_push_blank(animator, stack);
-    sn_clip_sample_whole(reel->clip, time, own);
-    if (reel->path) sn_reel_hold_root(reel, time, own);
+    sn_clip_sample_whole(clip->source, time, own);
+    if (clip->path) sn_graph_clip_remove_root_motion(clip, time, own);
     if (!converts) return;
-    if (reel->additive)
+    if (clip->additive)
         sn_pose_add(pose, own, 1, NULL, pose);
     else
         sn_pose_subtract(own, pose, pose);
@@ -57,9 +58,9 @@ static void sample_clip(const sn_animator *animator, const sn_twig *twig, double
 static void sample_join(const sn_step *step, sample_stack *stack) {
     sn_pose **top = &stack->poses[--stack->count];
     if (step->kind == SN_STEP_MIX) {
-        sn_pose_mix(top[-1], top[0], step->weights[0], step->twig->mask, top[-1]);
+        sn_pose_mix(top[-1], top[0], step->weights[0], step->node->mask, top[-1]);
     } else if (step->kind == SN_STEP_ADD) {
-        sn_pose_add(top[-1], top[0], step->weights[0], step->twig->mask, top[-1]);
+        sn_pose_add(top[-1], top[0], step->weights[0], step->node->mask, top[-1]);
     } else {
         const sn_layer layers[] = {
             {top[-2], step->weights[2], NULL}, {top[-1], step->weights[1], NULL}, {top[0], step->weights[0], NULL}};
@@ -74,10 +75,10 @@ enum { SAMPLE_FOR_REAL = -1 };
 static void sample_find_times(const sn_animator *animator, const sn_plan *plan, int lag) {
     for (sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
         if (step->kind != SN_STEP_CLIP) continue;
-        const sn_reel *reel = step->twig->reel;
-        const sn_run *run = &plan->runs[step->run];
-        step->time = lag > 0 ? sample_lagged_time(animator, reel, run, lag)
-                             : sn_reel_time(reel, sn_reel_place(reel, run->position));
+        const sn_graph_clip *clip = step->node->clip;
+        const sn_clock_run *run = &plan->runs[step->run];
+        step->time = lag > 0 ? sample_lagged_time(animator, clip, run, lag)
+                             : sn_graph_clip_time(clip, sn_graph_clip_place(clip, run->position));
     }
 }
 
@@ -89,16 +90,16 @@ static void sample_plan(sn_animator *animator, const sn_plan *plan, int lag, sn_
     sample_find_times(animator, plan, lag);
     for (const sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
         if (step->kind == SN_STEP_CLIP) {
-            sample_clip(animator, step->twig, step->time, &stack);
+            sample_clip(animator, step->node, step->time, &stack);
         } else if (step->kind == SN_STEP_INERTIA) {
             if (lag != SAMPLE_FOR_REAL) return;
             if (sn_fade_runs(animator->header->inertia)) sn_inertia_apply(animator, pose);
         } else if (step->kind == SN_STEP_CONTROL) {
-            sn_control_apply(animator, step->twig, lag != SAMPLE_FOR_REAL,
+            sn_control_apply(animator, step->node, lag != SAMPLE_FOR_REAL,
                              stack.count > 1 ? stack.poses[stack.count - 1] : pose);
         } else if (step->kind == SN_STEP_REST) {
             sn_pose *rest = sample_push(animator, &stack);
-            if (step->twig->in_sum) sn_pose_clear(rest);
+            if (step->node->additive) sn_pose_clear(rest);
         } else {
             sample_join(step, &stack);
         }

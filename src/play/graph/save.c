@@ -8,8 +8,8 @@
 
 sn_state_layout sn_graph_state_layout(const sn_graph *graph) {
     sn_state_layout layout = {.planned_at = sizeof(sn_state_header)};
-    layout.twigs_at = layout.planned_at + graph->desc.parameter_count * sizeof(double);
-    layout.faders_at = layout.twigs_at + graph->twig_count * sizeof(sn_twig_state);
+    layout.nodes_at = layout.planned_at + graph->desc.parameter_count * sizeof(double);
+    layout.faders_at = layout.nodes_at + graph->node_count * sizeof(sn_node_state);
     layout.springs_at = layout.faders_at + graph->fader_count * sizeof(sn_fader);
     layout.size = layout.springs_at + graph->spring_size;
     return layout;
@@ -45,8 +45,8 @@ static bool save_fade_is_sound(sn_fade fade) {
     return save_within(fade.elapsed, 0, SAVE_LARGEST) && save_within(fade.duration, 0, SAVE_LARGEST);
 }
 
-static bool save_stride_is_sound(sn_stride stride) {
-    return save_is_modest(stride.x) && save_is_modest(stride.z) && save_is_modest(stride.heading);
+static bool save_move_is_sound(sn_ground_move move) {
+    return save_is_modest(move.x) && save_is_modest(move.z) && save_is_modest(move.heading);
 }
 
 static bool save_parameters_are_sound(const sn_graph *graph, const uint8_t *bytes) {
@@ -69,19 +69,19 @@ static bool save_floats_are_sound(const uint8_t *bytes, size_t size) {
     return true;
 }
 
-static bool save_twig_is_sound(const sn_graph *graph, uint32_t index, const uint8_t *bytes, sn_state_layout layout) {
-    const sn_twig *twig = &graph->twigs[index];
-    sn_twig_state state;
-    memcpy(&state, bytes + layout.twigs_at + index * sizeof state, sizeof state);
+static bool save_node_is_sound(const sn_graph *graph, uint32_t index, const uint8_t *bytes, sn_state_layout layout) {
+    const sn_tree_node *node = &graph->nodes[index];
+    sn_node_state state;
+    memcpy(&state, bytes + layout.nodes_at + index * sizeof state, sizeof state);
     bool chooses =
-        twig->type == SN_NODE_MACHINE || sn_node_is_space(twig->type) || (twig->type == SN_NODE_BLEND && !twig->mask);
-    if (state.lead >= (chooses ? twig->input_count : 1)) return false;
+        node->type == SN_NODE_MACHINE || sn_node_is_space(node->type) || (node->type == SN_NODE_BLEND && !node->mask);
+    if (state.lead >= (chooses ? node->input_count : 1)) return false;
     if (!(fabs(state.position) <= 2 * SN_FARTHEST) || !save_within(state.from, 0, 1)) return false;
     if (!sn_all_finite(state.value, 2)) return false;
-    if (twig->fader == SN_NONE) return true;
+    if (node->fader == SN_NONE) return true;
     sn_fader fader;
-    memcpy(&fader, bytes + layout.faders_at + twig->fader * sizeof fader, sizeof fader);
-    int32_t last = (int32_t)twig->input_count - 1;
+    memcpy(&fader, bytes + layout.faders_at + node->fader * sizeof fader, sizeof fader);
+    int32_t last = (int32_t)node->input_count - 1;
     return save_fade_is_sound(fader.in) && save_fade_is_sound(fader.out) && save_is_modest(fader.wait) &&
            save_is_modest(fader.jump) && save_within(fader.goal, SN_NONE, last) &&
            save_within(fader.follower, SN_NONE, last) && fader.curve <= SN_CURVE_LAST;
@@ -91,10 +91,10 @@ static bool save_is_sound(const sn_graph *graph, const sn_state_header *header, 
     sn_state_layout layout = sn_graph_state_layout(graph);
     bool dying = sn_fade_runs(header->inertia);
     if (size < save_size(graph, dying) || (dying && !graph->has_inertia)) return false;
-    for (uint32_t i = 0; i < graph->twig_count; i++)
-        if (!save_twig_is_sound(graph, i, bytes, layout)) return false;
-    return isfinite(header->time) && sn_all_finite(header->base.m, 16) && save_stride_is_sound(header->travelled) &&
-           save_stride_is_sound(header->last_stride) && save_fade_is_sound(header->inertia) &&
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (!save_node_is_sound(graph, i, bytes, layout)) return false;
+    return isfinite(header->time) && sn_all_finite(header->base.m, 16) && save_move_is_sound(header->travelled) &&
+           save_move_is_sound(header->last_move) && save_fade_is_sound(header->inertia) &&
            save_parameters_are_sound(graph, bytes + layout.planned_at) &&
            save_parameters_are_sound(graph, bytes + layout.size) &&
            save_floats_are_sound(bytes + layout.springs_at, graph->spring_size) &&

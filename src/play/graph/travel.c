@@ -3,21 +3,21 @@
 #define TRAVEL_LEAST_COST 1e-6 /* so that no path goes round in circles */
 
 /* Dijkstra's search. A transition from any state is best taken from the first. */
-const sn_exit *sn_machine_route(sn_animator *animator, const sn_twig *twig, uint32_t from, uint32_t to) {
+const sn_edge *sn_machine_route(sn_animator *animator, const sn_tree_node *node, uint32_t from, uint32_t to) {
     double costs[SN_MAX_GRAPH_INPUTS];
-    const sn_exit *first[SN_MAX_GRAPH_INPUTS] = {NULL};
+    const sn_edge *first[SN_MAX_GRAPH_INPUTS] = {NULL};
     bool done[SN_MAX_GRAPH_INPUTS] = {false};
-    uint32_t count = twig->input_count;
+    uint32_t count = node->input_count;
     for (uint32_t i = 0; i < count; i++) costs[i] = i == from ? 0 : INFINITY;
     for (uint32_t state = from; state != to;) {
         done[state] = true;
         for (int any = 0; any <= (state == from); any++) {
-            const sn_exits *exits = &twig->machine->exits[any ? count : state];
-            for (const sn_exit *exit = exits->items; exit < exits->items + exits->count; exit++) {
-                double cost = dclamp(sn_evaluate_or(animator, exit->cost, 1), TRAVEL_LEAST_COST, SN_FASTEST);
-                if (costs[state] + cost >= costs[exit->to]) continue;
-                costs[exit->to] = costs[state] + cost;
-                first[exit->to] = state == from ? exit : first[state];
+            const sn_edges *edges = &node->machine->edges[any ? count : state];
+            for (const sn_edge *edge = edges->items; edge < edges->items + edges->count; edge++) {
+                double cost = dclamp(sn_evaluate_or(animator, edge->cost, 1), TRAVEL_LEAST_COST, SN_FASTEST);
+                if (costs[state] + cost >= costs[edge->to]) continue;
+                costs[edge->to] = costs[state] + cost;
+                first[edge->to] = state == from ? edge : first[state];
             }
         }
         state = count;
@@ -33,7 +33,7 @@ bool sn_animator_in_state(const sn_animator *animator, int32_t state) {
     if ((uint32_t)state >= graph->state_count) return false;
     for (; state != SN_NONE; state = graph->states[state].parent) {
         uint32_t machine = graph->state_machines[state];
-        if (graph->twigs[machine].machine->first_state + animator->states[machine].lead != (uint32_t)state)
+        if (graph->nodes[machine].machine->first_state + animator->states[machine].lead != (uint32_t)state)
             return false;
     }
     return true;
@@ -46,7 +46,7 @@ const char *sn_animator_state(const sn_animator *animator) {
 
 /* One machine's part of the way to a state. */
 typedef struct travel_leg {
-    const sn_twig *twig;
+    const sn_tree_node *node;
     uint32_t from, to;
     bool running; /* if not, it starts when the machine above it arrives */
 } travel_leg;
@@ -55,25 +55,25 @@ static travel_leg travel_leg_to(const sn_animator *animator, int32_t state) {
     const sn_graph *graph = animator->graph;
     uint32_t index = graph->state_machines[state];
     int32_t holder = graph->states[state].parent;
-    travel_leg leg = {.twig = &graph->twigs[index],
+    travel_leg leg = {.node = &graph->nodes[index],
                       .running = holder == SN_NONE || sn_animator_in_state(animator, holder)};
-    leg.from = leg.running ? animator->states[index].lead : (uint32_t)leg.twig->machine->start;
-    leg.to = (uint32_t)state - leg.twig->machine->first_state;
+    leg.from = leg.running ? animator->states[index].lead : (uint32_t)leg.node->machine->start;
+    leg.to = (uint32_t)state - leg.node->machine->first_state;
     return leg;
 }
 
 /* A goal that is given up takes those within it along. */
 static void travel_set_goal(sn_animator *animator, travel_leg leg, double jump) {
-    const sn_twig *twigs = animator->graph->twigs;
-    sn_fader *fader = &animator->faders[leg.twig->fader];
+    const sn_tree_node *nodes = animator->graph->nodes;
+    sn_fader *fader = &animator->faders[leg.node->fader];
     if (fader->goal != SN_NONE && fader->goal != (int32_t)leg.to) {
-        uint32_t dropped = leg.twig->inputs[fader->goal];
-        for (uint32_t i = dropped; i < twigs[dropped].end; i++)
-            if (twigs[i].fader != SN_NONE) animator->faders[twigs[i].fader].goal = SN_NONE;
+        uint32_t dropped = leg.node->inputs[fader->goal];
+        for (uint32_t i = dropped; i < nodes[dropped].end; i++)
+            if (nodes[i].fader != SN_NONE) animator->faders[nodes[i].fader].goal = SN_NONE;
     }
     fader->goal = leg.running && leg.from == leg.to ? SN_NONE : (int32_t)leg.to;
     fader->jump = jump;
-    animator->lasts = false;
+    animator->reusable = false;
 }
 
 bool sn_animator_travel(sn_animator *animator, const char *state, sn_error *error) {
@@ -81,9 +81,9 @@ bool sn_animator_travel(sn_animator *animator, const char *state, sn_error *erro
     int32_t goal = sn_graph_find_state(animator->graph, state, error);
     for (int32_t at = goal; at != SN_NONE; at = states[at].parent) {
         travel_leg leg = travel_leg_to(animator, at);
-        if (leg.from != leg.to && !sn_machine_route(animator, leg.twig, leg.from, leg.to))
+        if (leg.from != leg.to && !sn_machine_route(animator, leg.node, leg.from, leg.to))
             return SN_FAIL(error, SN_ERROR_INVALID, "no path of transitions leads from '%s' to '%s'",
-                           states[leg.twig->machine->first_state + leg.from].path, states[at].path);
+                           states[leg.node->machine->first_state + leg.from].path, states[at].path);
     }
     for (int32_t at = goal; at != SN_NONE; at = states[at].parent)
         travel_set_goal(animator, travel_leg_to(animator, at), -1);

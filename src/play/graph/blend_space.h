@@ -1,6 +1,6 @@
 /* The geometry of blend spaces. */
-#ifndef SN_PLAY_GRAPH_SPACE_H
-#define SN_PLAY_GRAPH_SPACE_H
+#ifndef SN_PLAY_GRAPH_BLEND_SPACE_H
+#define SN_PLAY_GRAPH_BLEND_SPACE_H
 
 #include "base/memory.h"
 
@@ -32,13 +32,14 @@ typedef struct sn_point {
     double x, y;
 } sn_point;
 
-typedef struct sn_plane sn_plane;
+typedef struct sn_triangulation sn_triangulation;
 
 /* Triangulates at least one point. */
-const sn_plane *sn_plane_create(sn_arena *arena, const sn_point *points, uint32_t count, sn_error *error);
+const sn_triangulation *sn_triangulation_create(sn_arena *arena, const sn_point *points, uint32_t count,
+                                                sn_error *error);
 
 /* The corners of the triangle around a point, or else the ends of the nearest edge.
  * `guess` is a triangle to try first, which starts at 0. It changes no result. */
-void sn_plane_choose(const sn_plane *plane, sn_point point, uint32_t *guess, sn_choice *choice);
+void sn_triangulation_choose(const sn_triangulation *triangulation, sn_point point, uint32_t *guess, sn_choice *choice);
 
 #endif
