@@ -39,8 +39,8 @@ void sn_footwork_observe(sn_footwork *footwork, uint32_t frame, const sn_pose *s
         sn_mat4 from = joint_matrix(source, &humanoids[0], SN_ROLE_FOOT, side);
         sn_mat4 to = joint_matrix(target, &humanoids[1], SN_ROLE_FOOT, side);
         sn_vec3 knee = joint_at(source, &humanoids[0], SN_ROLE_LOWER_LEG, side);
-        sn_vec3 thigh = sn_heading_to(joint_at(source, &humanoids[0], SN_ROLE_UPPER_LEG, side), knee);
-        sn_vec3 shin = sn_heading_to(knee, mat4_column(&from, 3));
+        sn_vec3 thigh = sn_direction_to(joint_at(source, &humanoids[0], SN_ROLE_UPPER_LEG, side), knee);
+        sn_vec3 shin = sn_direction_to(knee, mat4_column(&from, 3));
         sn_footprint print = {
             .source = {mat4_column(&from, 3), mat4_point(&from, retarget->balls[0][side])},
             .target = {mat4_column(&to, 3), mat4_point(&to, retarget->balls[1][side])},

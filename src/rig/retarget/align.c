@@ -10,15 +10,15 @@ typedef struct align_bones {
 } align_bones;
 
 /* Gathers the bones that start at link `from`, or with SN_NONE all of them. */
-static void align_gather(const sn_link *links, uint32_t count, int32_t from, const sn_figure *source,
-                         const sn_figure *target, align_bones *bones) {
+static void align_gather(const sn_link *links, uint32_t count, int32_t from, const sn_reference_rig *source,
+                         const sn_reference_rig *target, align_bones *bones) {
     bones->count = 0;
     bones->lengths[0] = bones->lengths[1] = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (links[i].above == SN_NONE || (from != SN_NONE && links[i].above != from)) continue;
         const sn_link *above = &links[links[i].above];
-        sn_vec3 driving = vec3_sub(source->bones[links[i].source].at, source->bones[above->source].at);
-        sn_vec3 driven = vec3_sub(target->bones[links[i].target].at, target->bones[above->target].at);
+        sn_vec3 driving = vec3_sub(source->bones[links[i].source].position, source->bones[above->source].position);
+        sn_vec3 driven = vec3_sub(target->bones[links[i].target].position, target->bones[above->target].position);
         bones->lengths[0] += vec3_length(driving);
         bones->lengths[1] += vec3_length(driven);
         if (!(vec3_length(driving) > 1e-6F && vec3_length(driven) > 1e-6F)) continue;
@@ -52,7 +52,8 @@ static sn_quat align_fit(const align_bones *bones, sn_quat turn) {
     return turn;
 }
 
-float sn_links_align(sn_link *links, uint32_t count, const sn_figure *source, sn_figure *target, sn_quat rotation) {
+float sn_links_align(sn_link *links, uint32_t count, const sn_reference_rig *source, sn_reference_rig *target,
+                     sn_quat rotation) {
     align_bones bones;
     align_gather(links, count, SN_NONE, source, target, &bones);
     float scale = bones.lengths[0] > 0 && bones.lengths[1] > 0 ? bones.lengths[1] / bones.lengths[0] : 1;

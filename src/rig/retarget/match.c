@@ -6,7 +6,7 @@
 enum { MATCH_TRUNK_NODES = 64 };
 
 typedef struct match_list {
-    const sn_figure *source, *target;
+    const sn_reference_rig *source, *target;
     sn_joint_pair pairs[SN_MAX_RETARGET_PAIRS];
     uint32_t count;
     int32_t *source_of; /* for each target node */
@@ -20,16 +20,16 @@ static void match_add(match_list *list, int32_t source, int32_t target) {
 }
 
 /* The nodes below the role above `role`, down to its own. A spine joint that carries a target's legs is left out. */
-static int match_trunk_line(const sn_figure *figure, int role, bool is_target, int32_t *line) {
-    const int32_t *roles = figure->humanoid.nodes;
-    int32_t top = roles[sn_role_above(&figure->humanoid, role)];
+static int match_trunk_line(const sn_reference_rig *rig, int role, bool is_target, int32_t *line) {
+    const int32_t *roles = rig->humanoid.nodes;
+    int32_t top = roles[sn_role_above(&rig->humanoid, role)];
     if (roles[role] == SN_NONE) return 0;
     line[0] = roles[role];
-    if (!sn_node_is_within(figure->skeleton, roles[role], top)) return 1;
+    if (!sn_node_is_within(rig->skeleton, roles[role], top)) return 1;
     int count = 0;
     for (int32_t node = roles[role]; node != top && count < MATCH_TRUNK_NODES;
-         node = figure->skeleton->nodes[node].parent) {
-        if (is_target && sn_node_is_within(figure->skeleton, roles[SN_ROLE_UPPER_LEG], node)) break;
+         node = rig->skeleton->nodes[node].parent) {
+        if (is_target && sn_node_is_within(rig->skeleton, roles[SN_ROLE_UPPER_LEG], node)) break;
         memmove(line + 1, line, (size_t)count++ * sizeof *line);
         line[0] = node;
     }
@@ -104,14 +104,14 @@ static int match_doubts(const sn_humanoid *humanoid) {
 }
 
 /* Given pairs overrule what was found: the roles of the surer skeleton carry over them to the other. */
-static bool match_carry_roles(const match_list *list, sn_figure figures[2]) {
-    int to = match_doubts(&figures[1].humanoid) > match_doubts(&figures[0].humanoid);
-    sn_humanoid *unsure = &figures[to].humanoid;
+static bool match_carry_roles(const match_list *list, sn_reference_rig rigs[2]) {
+    int to = match_doubts(&rigs[1].humanoid) > match_doubts(&rigs[0].humanoid);
+    sn_humanoid *unsure = &rigs[to].humanoid;
     for (int role = 0; role < SN_ROLE_COUNT; role++) {
         int32_t partner = SN_NONE;
         for (uint32_t i = 0; i < list->count; i++) {
             const int32_t ends[2] = {list->pairs[i].source, list->pairs[i].target};
-            if (ends[!to] == figures[!to].humanoid.nodes[role]) partner = ends[to];
+            if (ends[!to] == rigs[!to].humanoid.nodes[role]) partner = ends[to];
         }
         bool in_trunk = role == SN_ROLE_CHEST || role == SN_ROLE_HEAD;
         if (partner == SN_NONE || (in_trunk && unsure->nodes[role] != SN_NONE)) continue;
@@ -120,23 +120,23 @@ static bool match_carry_roles(const match_list *list, sn_figure figures[2]) {
         unsure->nodes[role] = partner;
     }
     for (int i = 0; i < 2; i++) {
-        memset(figures[i].humanoid.unsure, 0, sizeof figures[i].humanoid.unsure);
-        if (!sn_humanoid_check(&figures[i].humanoid, figures[i].skeleton, NULL)) return false;
+        memset(rigs[i].humanoid.unsure, 0, sizeof rigs[i].humanoid.unsure);
+        if (!sn_humanoid_check(&rigs[i].humanoid, rigs[i].skeleton, NULL)) return false;
     }
     return true;
 }
 
-bool sn_retarget_match(sn_retarget *retarget, const sn_retarget_desc *desc, sn_figure figures[2], sn_arena *work,
+bool sn_retarget_match(sn_retarget *retarget, const sn_retarget_desc *desc, sn_reference_rig rigs[2], sn_arena *work,
                        sn_error *error) {
     bool automatic = desc->pair_count == 0;
-    if (!sn_figure_init(&figures[0], retarget->source, work, error) ||
-        !sn_figure_find_roles(&figures[0], desc->source_humanoid, automatic, error))
+    if (!sn_rig_init(&rigs[0], retarget->source, work, error) ||
+        !sn_rig_find_roles(&rigs[0], desc->source_humanoid, automatic, error))
         return SN_FAIL_AT(error, "the source");
-    if (!sn_figure_init(&figures[1], retarget->target, work, error) ||
-        !sn_figure_find_roles(&figures[1], desc->target_humanoid, automatic, error))
+    if (!sn_rig_init(&rigs[1], retarget->target, work, error) ||
+        !sn_rig_find_roles(&rigs[1], desc->target_humanoid, automatic, error))
         return SN_FAIL_AT(error, "the target");
 
-    match_list list = {.source = &figures[0], .target = &figures[1]};
+    match_list list = {.source = &rigs[0], .target = &rigs[1]};
     list.source_of = sn_arena_alloc(work, retarget->target->node_count, sizeof(int32_t), error);
     if (!list.source_of) return false;
     for (uint32_t node = 0; node < retarget->target->node_count; node++) list.source_of[node] = SN_NONE;
@@ -144,14 +144,14 @@ bool sn_retarget_match(sn_retarget *retarget, const sn_retarget_desc *desc, sn_f
     retarget->info.pair_count = list.count;
     retarget->info.pairs = sn_arena_copy(&retarget->arena, list.pairs, list.count, sizeof *list.pairs, error);
     if (!retarget->info.pairs) return false;
-    if (!automatic && !match_carry_roles(&list, figures)) return true;
+    if (!automatic && !match_carry_roles(&list, rigs)) return true;
 
     const sn_retarget_desc at_rest = {0};
     for (int i = 0; i < 2; i++) {
-        if (!sn_figure_find_frames(&figures[i], i ? &at_rest : desc, work, error) ||
-            !sn_figure_find_ground(&figures[i], i ? &at_rest : desc, work, error))
+        if (!sn_rig_find_frames(&rigs[i], i ? &at_rest : desc, work, error) ||
+            !sn_rig_find_ground(&rigs[i], i ? &at_rest : desc, work, error))
             return false;
-        retarget->humanoids[i] = figures[i].humanoid;
+        retarget->humanoids[i] = rigs[i].humanoid;
     }
     retarget->info.source_humanoid = &retarget->humanoids[0];
     retarget->info.target_humanoid = &retarget->humanoids[1];

@@ -91,13 +91,13 @@ static void mirror_pair_morphs(sn_mirror *mirror, mirror_key *keys) {
 }
 
 /* The frame whose X is the mirror's normal: the way that twins lie apart, or an axis if that is near. */
-static sn_quat mirror_plane(const sn_mirror *mirror, const sn_figure *figure) {
+static sn_quat mirror_plane(const sn_mirror *mirror, const sn_reference_rig *rig) {
     const sn_vec3 x = {1, 0, 0};
-    if (figure->is_humanoid && !figure->stands) return quat_identity();
+    if (rig->is_humanoid && !rig->stands) return quat_identity();
     sn_vec3 sum = {0, 0, 0};
     for (int32_t node = 0; node < (int32_t)mirror->skeleton->node_count; node++) {
         if (mirror->nodes[node].twin <= node) continue;
-        sn_vec3 apart = vec3_sub(figure->bones[node].at, figure->bones[mirror->nodes[node].twin].at);
+        sn_vec3 apart = vec3_sub(rig->bones[node].position, rig->bones[mirror->nodes[node].twin].position);
         sum = vec3_add(sum, vec3_scale(apart, vec3_dot(apart, sum) < 0 ? -1.0F : 1.0F));
     }
     sum = vec3_normalize_or(sum, x);
@@ -105,31 +105,32 @@ static sn_quat mirror_plane(const sn_mirror *mirror, const sn_figure *figure) {
 }
 
 /* From a node's axes to its twin's, through the mirror. */
-static sn_quat mirror_basis(const sn_mirror *mirror, const sn_figure *figure, sn_quat plane, int32_t node) {
+static sn_quat mirror_basis(const sn_mirror *mirror, const sn_reference_rig *rig, sn_quat plane, int32_t node) {
     const sn_quat half_turn = {1, 0, 0, 0};
-    sn_quat own = node == SN_NONE ? plane : sn_bone_frame(&figure->bones[node]);
-    sn_quat other = node == SN_NONE ? plane : sn_bone_frame(&figure->bones[mirror->nodes[node].twin]);
+    sn_quat own = node == SN_NONE ? plane : sn_bone_frame(&rig->bones[node]);
+    sn_quat other = node == SN_NONE ? plane : sn_bone_frame(&rig->bones[mirror->nodes[node].twin]);
     sn_quat basis = quat_normalize(quat_mul(quat_mul(other, half_turn), quat_conjugate(own)));
     return mirror->snaps ? sn_snap_frame(quat_identity(), basis, 30) : basis;
 }
 
-static bool mirror_is_lopsided(const sn_figure *figure, sn_quat plane) {
+static bool mirror_is_lopsided(const sn_reference_rig *rig, sn_quat plane) {
     for (int role = SN_ROLE_UPPER_LEG; role <= SN_ROLE_HAND; role++) {
-        const sn_bone *left = sn_figure_bone(figure, role, SN_LEFT);
-        const sn_bone *right = sn_figure_bone(figure, role, SN_RIGHT);
-        sn_vec3 apart = left && right ? sn_unrotate(plane, vec3_sub(left->at, right->at)) : (sn_vec3){0, 0, 0};
-        if (hypotf(apart.y, apart.z) > 0.02F * figure->leg_length) return true;
+        const sn_bone *left = sn_rig_bone(rig, role, SN_LEFT);
+        const sn_bone *right = sn_rig_bone(rig, role, SN_RIGHT);
+        sn_vec3 apart =
+            left && right ? sn_unrotate(plane, vec3_sub(left->position, right->position)) : (sn_vec3){0, 0, 0};
+        if (hypotf(apart.y, apart.z) > 0.02F * rig->leg_length) return true;
     }
     return false;
 }
 
 /* Whether the rig's two sides have the same axes, but for their order and signs. Most do. */
-static bool mirror_axes_are_alike(const sn_mirror *mirror, const sn_figure *figure, sn_quat plane) {
+static bool mirror_axes_are_alike(const sn_mirror *mirror, const sn_reference_rig *rig, sn_quat plane) {
     int alike = 0;
     for (int role = 0; role <= SN_ROLE_HAND; role++) {
-        int32_t node = figure->humanoid.nodes[role];
+        int32_t node = rig->humanoid.nodes[role];
         if (sn_mirror_twin(mirror, node) == SN_NONE) continue;
-        sn_quat basis = mirror_basis(mirror, figure, plane, node);
+        sn_quat basis = mirror_basis(mirror, rig, plane, node);
         alike += quat_angle(basis, sn_snap_frame(quat_identity(), basis, 180)) < 0.35F ? 1 : -3;
     }
     return alike > 0;
@@ -137,14 +138,15 @@ static bool mirror_axes_are_alike(const sn_mirror *mirror, const sn_figure *figu
 
 static float mirror_ratio(float own, float other) { return isfinite(own / other) ? own / other : 1; }
 
-static void mirror_relate(sn_mirror *mirror, const sn_figure *figure, sn_quat plane, int32_t index, bool keeps_place) {
+static void mirror_relate(sn_mirror *mirror, const sn_reference_rig *rig, sn_quat plane, int32_t index,
+                          bool keeps_place) {
     const sn_skeleton *skeleton = mirror->skeleton;
     sn_mirrored *node = &mirror->nodes[index];
     int32_t parent = skeleton->nodes[index].parent;
-    sn_transform own = sn_pose_transform(figure->reference, index);
-    sn_transform twin = sn_pose_transform(figure->reference, node->twin);
-    sn_quat basis = mirror_basis(mirror, figure, plane, index);
-    node->before = quat_conjugate(mirror_basis(mirror, figure, plane, parent));
+    sn_transform own = sn_pose_transform(rig->reference, index);
+    sn_transform twin = sn_pose_transform(rig->reference, node->twin);
+    sn_quat basis = mirror_basis(mirror, rig, plane, index);
+    node->before = quat_conjugate(mirror_basis(mirror, rig, plane, parent));
     node->after = quat_mul(quat_mul(sn_scale_flip(twin.scale), basis), sn_scale_flip(own.scale));
     node->stretch = -1;
     if (parent != SN_NONE)
@@ -163,18 +165,18 @@ static void mirror_relate(sn_mirror *mirror, const sn_figure *figure, sn_quat pl
 }
 
 /* A symmetric rest pose mirrors to itself. For a humanoid with any other, the bones' frames say what is symmetric. */
-static void mirror_relate_all(sn_mirror *mirror, sn_figure *figure) {
+static void mirror_relate_all(sn_mirror *mirror, sn_reference_rig *rig) {
     const sn_skeleton *skeleton = mirror->skeleton;
-    sn_quat plane = mirror_plane(mirror, figure);
-    bool posed = figure->is_humanoid && (!figure->stands || mirror_is_lopsided(figure, plane));
-    mirror->snaps = posed && mirror_axes_are_alike(mirror, figure, plane);
-    int32_t hips = figure->humanoid.nodes[SN_ROLE_HIPS];
+    sn_quat plane = mirror_plane(mirror, rig);
+    bool posed = rig->is_humanoid && (!rig->stands || mirror_is_lopsided(rig, plane));
+    mirror->snaps = posed && mirror_axes_are_alike(mirror, rig, plane);
+    int32_t hips = rig->humanoid.nodes[SN_ROLE_HIPS];
     for (uint32_t node = 0; node < skeleton->node_count; node++)
-        if (!posed || figure->bones[node].outside) figure->bones[node].frame = plane;
+        if (!posed || rig->bones[node].outside) rig->bones[node].frame = plane;
     for (int32_t node = 0; node < (int32_t)skeleton->node_count; node++)
-        if (mirror->nodes[node].twin != SN_NONE) mirror_relate(mirror, figure, plane, node, true);
+        if (mirror->nodes[node].twin != SN_NONE) mirror_relate(mirror, rig, plane, node, true);
     for (int32_t node = hips; posed && node != SN_NONE; node = skeleton->nodes[node].parent)
-        if (mirror->nodes[node].twin != SN_NONE) mirror_relate(mirror, figure, plane, node, false);
+        if (mirror->nodes[node].twin != SN_NONE) mirror_relate(mirror, rig, plane, node, false);
 }
 
 /* A lane with no twin, or no node, copies itself. */
@@ -207,15 +209,14 @@ static bool mirror_fill(sn_mirror *mirror, const sn_retarget_desc *motion, sn_ar
     mirror->nodes = sn_arena_alloc(&mirror->arena, skeleton->node_count, sizeof *mirror->nodes, error);
     mirror->morph_twins = sn_arena_alloc(&mirror->arena, skeleton->morph_count, sizeof(int32_t), error);
     mirror_key *keys = sn_arena_alloc(work, skeleton->node_count + skeleton->morph_count, sizeof *keys, error);
-    sn_figure figure;
-    if (!mirror->nodes || !mirror->morph_twins || !keys || !sn_figure_init(&figure, skeleton, work, error) ||
-        !sn_figure_find_roles(&figure, NULL, false, error))
+    sn_reference_rig rig;
+    if (!mirror->nodes || !mirror->morph_twins || !keys || !sn_rig_init(&rig, skeleton, work, error) ||
+        !sn_rig_find_roles(&rig, NULL, false, error))
         return false;
-    if (figure.humanoid.nodes[SN_ROLE_HIPS] != SN_NONE && !sn_figure_find_frames(&figure, motion, work, error))
-        return false;
-    mirror_pair_nodes(mirror, &figure.humanoid, keys);
+    if (rig.humanoid.nodes[SN_ROLE_HIPS] != SN_NONE && !sn_rig_find_frames(&rig, motion, work, error)) return false;
+    mirror_pair_nodes(mirror, &rig.humanoid, keys);
     mirror_pair_morphs(mirror, keys);
-    mirror_relate_all(mirror, &figure);
+    mirror_relate_all(mirror, &rig);
     uint32_t groups = sn_group_count(skeleton->node_count);
     mirror->groups = sn_arena_alloc(&mirror->arena, groups, sizeof *mirror->groups, error);
     for (uint32_t lane = 0; mirror->groups && lane < groups * SN_LANES; lane++) mirror_spread_lane(mirror, lane);

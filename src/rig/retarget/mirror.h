@@ -1,7 +1,7 @@
 #ifndef SN_RIG_RETARGET_MIRROR_H
 #define SN_RIG_RETARGET_MIRROR_H
 
-#include "rig/retarget/figure.h"
+#include "rig/retarget/reference_rig.h"
 
 /* How a node's values follow from its twin's. All is linear but for `shift`, so tangents go the same way. */
 typedef struct sn_mirrored {

@@ -177,15 +177,15 @@ static void plan_rotations(plan_state *plan) {
         if (plan->slots[i] == SN_IDENTITY_SLOT) plan->slots[i] = plan_between(plan, plan->links[i].above, (int32_t)i);
 }
 
-bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_figure figures[2], sn_arena *work,
+bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_reference_rig rigs[2], sn_arena *work,
                       sn_error *error) {
     plan_state *plan = sn_arena_alloc(work, 1, sizeof *plan, error);
     if (!plan) return false;
     uint32_t groups = sn_group_count(retarget->source->node_count);
     plan->retarget = retarget;
     plan->desc = desc;
-    plan->source = &figures[0];
-    plan->target = &figures[1];
+    plan->source = &rigs[0];
+    plan->target = &rigs[1];
     plan->slot_count = SN_IDENTITY_SLOT + 1;
     plan->nearest_link = sn_arena_alloc(work, retarget->target->node_count, sizeof(int32_t), error);
     plan->group_slots = sn_arena_alloc(work, groups, sizeof(uint16_t), error);
@@ -194,12 +194,11 @@ bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_fi
 
     plan_list_links(plan);
     plan_find_roles(plan);
-    if (figures[0].is_humanoid)
+    if (rigs[0].is_humanoid)
         retarget->info.plants_feet =
-            !desc->free_feet && plan_has_legs(plan) && sn_retarget_measure_legs(retarget, figures);
+            !desc->free_feet && plan_has_legs(plan) && sn_retarget_measure_legs(retarget, rigs);
     else
-        retarget->info.scale =
-            sn_links_align(plan->links, plan->count, &figures[0], &figures[1], retarget->info.rotation);
+        retarget->info.scale = sn_links_align(plan->links, plan->count, &rigs[0], &rigs[1], retarget->info.rotation);
     plan_rotations(plan);
     plan->hips_slot = plan_model(plan, plan->role_links[SN_ROLE_HIPS]);
     if (!sn_plan_moves(plan, error)) return false;

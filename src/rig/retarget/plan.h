@@ -5,7 +5,7 @@
 #ifndef SN_RIG_RETARGET_PLAN_H
 #define SN_RIG_RETARGET_PLAN_H
 
-#include "rig/retarget/figure.h"
+#include "rig/retarget/reference_rig.h"
 
 enum { SN_MAX_SLOTS = 2048, SN_IDENTITY_SLOT = 0 };
 
@@ -83,16 +83,16 @@ struct sn_retarget {
     sn_arena arena;
 };
 
-/* Sets up both figures, and the pairs. */
-bool sn_retarget_match(sn_retarget *retarget, const sn_retarget_desc *desc, sn_figure figures[2], sn_arena *work,
+/* Sets up both rigs, and the pairs. */
+bool sn_retarget_match(sn_retarget *retarget, const sn_retarget_desc *desc, sn_reference_rig rigs[2], sn_arena *work,
                        sn_error *error);
 
 /* Writes the program. For other creatures than humanoids it first sets the target's frames. */
-bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_figure figures[2], sn_arena *work,
+bool sn_retarget_plan(sn_retarget *retarget, const sn_retarget_desc *desc, sn_reference_rig rigs[2], sn_arena *work,
                       sn_error *error);
 
 /* Fills in the legs but for their slots, and returns whether they need correcting. */
-bool sn_retarget_measure_legs(sn_retarget *retarget, const sn_figure figures[2]);
+bool sn_retarget_measure_legs(sn_retarget *retarget, const sn_reference_rig rigs[2]);
 
 typedef struct sn_leg_shifts {
     sn_vec3 ankles[2];

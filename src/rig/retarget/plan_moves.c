@@ -18,20 +18,20 @@ static sn_retarget_move *plan_add_move(const plan_state *plan, const sn_link *li
 /* The point between the hip joints travels, for rigs differ in where they put the hips' own node. */
 static void plan_move_hips(const plan_state *plan, int32_t link) {
     sn_retarget_move *move = plan_add_move(plan, &plan->links[link]);
-    const sn_figure *figures[2] = {plan->source, plan->target};
+    const sn_reference_rig *rigs[2] = {plan->source, plan->target};
     sn_vec3 centres[2];
     sn_vec3 homes[2];
     for (int i = 0; i < 2; i++) {
-        const sn_bone *hips = sn_figure_bone(figures[i], SN_ROLE_HIPS, 0);
-        sn_vec3 centre = sn_figure_between(figures[i], SN_ROLE_UPPER_LEG);
-        sn_vec3 up = i ? (sn_vec3){0, 1, 0} : figures[i]->up;
-        centres[i] = sn_unrotate(hips->frame, vec3_sub(centre, hips->at));
-        homes[i] = vec3_scale(up, (figures[i]->ankle_level[0] + figures[i]->ankle_level[1]) / 2);
-        if (figures[i]->grounded && vec3_dot(quat_rotate(figures[i]->body, (sn_vec3){0, 1, 0}), up) > 0.9F)
+        const sn_bone *hips = sn_rig_bone(rigs[i], SN_ROLE_HIPS, 0);
+        sn_vec3 centre = sn_rig_midpoint(rigs[i], SN_ROLE_UPPER_LEG);
+        sn_vec3 up = i ? (sn_vec3){0, 1, 0} : rigs[i]->up;
+        centres[i] = sn_unrotate(hips->frame, vec3_sub(centre, hips->position));
+        homes[i] = vec3_scale(up, (rigs[i]->ankle_level[0] + rigs[i]->ankle_level[1]) / 2);
+        if (rigs[i]->grounded && vec3_dot(quat_rotate(rigs[i]->body, (sn_vec3){0, 1, 0}), up) > 0.9F)
             homes[i] = vec3_add(homes[i], ik_across(centre, up));
     }
     move->slot = plan->hips_slot;
-    move->offset = quat_rotate(sn_bone_frame(sn_figure_bone(plan->source, SN_ROLE_HIPS, 0)),
+    move->offset = quat_rotate(sn_bone_frame(sn_rig_bone(plan->source, SN_ROLE_HIPS, 0)),
                                vec3_sub(vec3_scale(centres[0], plan->retarget->info.scale), centres[1]));
     vec3_store(vec3_sub(homes[1], mat4_direction(&move->travel, homes[0])), move->travel.m + 12);
 }
@@ -39,8 +39,8 @@ static void plan_move_hips(const plan_state *plan, int32_t link) {
 /* A root travels as far from its rest as the source does, to scale. */
 static void plan_move_root(const plan_state *plan, const sn_link *link) {
     sn_retarget_move *move = plan_add_move(plan, link);
-    sn_vec3 home = mat4_direction(&move->travel, plan->source->bones[link->source].at);
-    sn_vec3 shift = vec3_sub(plan->target->bones[link->target].at, home);
+    sn_vec3 home = mat4_direction(&move->travel, plan->source->bones[link->source].position);
+    sn_vec3 shift = vec3_sub(plan->target->bones[link->target].position, home);
     /* The rest pose of a capture hangs below the origin, while its motion gives heights above the floor. */
     bool hangs = ik_is_zero(home) && plan->desc->sample_count > 0 && shift.y > 0;
     for (uint32_t i = 0; i < plan->desc->sample_count && hangs; i++) {
@@ -54,13 +54,13 @@ static void plan_move_root(const plan_state *plan, const sn_link *link) {
 /* A map of only an arm or a tail must not pull it off the body. So a root travels only if the map covers much of the
  * skeleton, and what the root hangs from is no joint, but stands on the floor or where the root does. */
 static bool plan_is_free(const plan_state *plan, const sn_link *link, uint32_t covered) {
-    const sn_figure *target = plan->target;
+    const sn_reference_rig *target = plan->target;
     int32_t parent = target->skeleton->nodes[link->target].parent;
     if (target->is_humanoid)
         return sn_node_is_within(target->skeleton, target->humanoid.nodes[SN_ROLE_HIPS], link->target);
     if (parent == SN_NONE) return true;
-    sn_vec3 at = target->bones[link->target].at;
-    sn_vec3 above = target->bones[parent].at;
+    sn_vec3 at = target->bones[link->target].position;
+    sn_vec3 above = target->bones[parent].position;
     bool is_joint = fabsf(above.y) > 0.25F * fabsf(at.y) && vec3_distance(at, above) > 0.01F * vec3_length(at);
     return !is_joint && 4 * covered >= target->skeleton->node_count;
 }
@@ -96,7 +96,7 @@ bool sn_plan_moves(const plan_state *plan, sn_error *error) {
         sn_retarget_move *move = plan_add_move(plan, link);
         move->anchor = plan->links[plan_anchor(plan, link)].target;
         sn_mat4 inverse = mat4_inverse(&retarget->target->rest_matrices[move->anchor]);
-        move->offset = mat4_point(&inverse, plan->target->bones[link->target].at);
+        move->offset = mat4_point(&inverse, plan->target->bones[link->target].position);
     }
     return true;
 }

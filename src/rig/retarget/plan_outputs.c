@@ -30,8 +30,8 @@ static void plan_write_node(const plan_state *plan, sn_retarget_output *output, 
         return;
     }
     const sn_bone *bones = plan->target->bones;
-    sn_quat parent = rest->parent == SN_NONE ? quat_identity() : bones[rest->parent].turn;
-    if (link->above != SN_NONE) parent = sn_turn_from(bones[plan->links[link->above].target].turn, parent);
+    sn_quat parent = rest->parent == SN_NONE ? quat_identity() : bones[rest->parent].rotation;
+    if (link->above != SN_NONE) parent = sn_turn_from(bones[plan->links[link->above].target].rotation, parent);
     plan_write_lane(output, node, quat_conjugate(quat_mul(plan_fit(plan, link->above), parent)), plan->slots[index],
                     quat_mul(plan_fit(plan, index), sn_scale_flip(rest->rest.scale)));
 }

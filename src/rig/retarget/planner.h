@@ -13,8 +13,9 @@ typedef struct sn_link {
     uint32_t rank, sharers; /* it is the rank-th, from 1, of the links that share its source */
 } sn_link;
 
-/* Points the bones of a creature's target figure along the source's, and gives the ratio of their sizes. */
-float sn_links_align(sn_link *links, uint32_t count, const sn_figure *source, sn_figure *target, sn_quat rotation);
+/* Points the bones of a creature's target rig along the source's, and gives the ratio of their sizes. */
+float sn_links_align(sn_link *links, uint32_t count, const sn_reference_rig *source, sn_reference_rig *target,
+                     sn_quat rotation);
 
 /* A rotation in the source: that of a node, or of the model for SN_NONE, times a slot. */
 typedef struct plan_place {
@@ -25,7 +26,7 @@ typedef struct plan_place {
 typedef struct plan_state {
     sn_retarget *retarget;
     const sn_retarget_desc *desc;
-    const sn_figure *source, *target;
+    const sn_reference_rig *source, *target;
     sn_link links[SN_MAX_RETARGET_PAIRS]; /* parents first */
     plan_place places[SN_MAX_RETARGET_PAIRS];
     uint16_t slots[SN_MAX_RETARGET_PAIRS]; /* each link's rotation from the link above */

@@ -1,17 +1,17 @@
 #include "rig/retarget/plan.h"
 
-/* The heading of a figure that stands upright at rest once `rotation` has acted; otherwise 0. */
-static float retarget_rest_heading(const sn_figure *figure, sn_quat rotation) {
-    sn_quat body = quat_mul(rotation, figure->body);
-    return figure->stands && quat_rotate(body, (sn_vec3){0, 1, 0}).y > 0.9F ? quat_heading(body) : 0;
+/* The heading of a rig that stands upright at rest once `rotation` has acted; otherwise 0. */
+static float retarget_rest_heading(const sn_reference_rig *rig, sn_quat rotation) {
+    sn_quat body = quat_mul(rotation, rig->body);
+    return rig->stands && quat_rotate(body, (sn_vec3){0, 1, 0}).y > 0.9F ? quat_heading(body) : 0;
 }
 
-static void retarget_relate_spaces(sn_retarget_info *info, const sn_retarget_desc *desc, const sn_figure figures[2]) {
-    info->rotation = ik_swing(vec3_normalize_or(desc->up, figures[0].up), (sn_vec3){0, 1, 0});
-    if (!figures[0].is_humanoid) return;
-    info->scale = figures[1].leg_length / figures[0].leg_length;
-    float facing =
-        retarget_rest_heading(&figures[1], quat_identity()) - retarget_rest_heading(&figures[0], info->rotation);
+static void retarget_relate_spaces(sn_retarget_info *info, const sn_retarget_desc *desc,
+                                   const sn_reference_rig rigs[2]) {
+    info->rotation = ik_swing(vec3_normalize_or(desc->up, rigs[0].up), (sn_vec3){0, 1, 0});
+    if (!rigs[0].is_humanoid) return;
+    info->scale = rigs[1].leg_length / rigs[0].leg_length;
+    float facing = retarget_rest_heading(&rigs[1], quat_identity()) - retarget_rest_heading(&rigs[0], info->rotation);
     info->facing = remainderf(facing, 2 * (float)SN_PI);
     if (desc->face_target) info->rotation = quat_mul(quat_from_axis_angle((sn_vec3){0, 1, 0}, facing), info->rotation);
 }
@@ -28,10 +28,10 @@ sn_retarget *sn_retarget_create(const sn_skeleton *source, const sn_skeleton *ta
     retarget->arena.allocator = *sn_skeleton_allocator(target);
 
     sn_arena work = {.allocator = retarget->arena.allocator};
-    sn_figure figures[2];
-    bool made = sn_retarget_match(retarget, desc, figures, &work, error);
-    if (made) retarget_relate_spaces(&retarget->info, desc, figures);
-    made = made && sn_retarget_plan(retarget, desc, figures, &work, error);
+    sn_reference_rig rigs[2];
+    bool made = sn_retarget_match(retarget, desc, rigs, &work, error);
+    if (made) retarget_relate_spaces(&retarget->info, desc, rigs);
+    made = made && sn_retarget_plan(retarget, desc, rigs, &work, error);
     sn_arena_free(&work);
     if (made) return retarget;
     sn_retarget_destroy(retarget);

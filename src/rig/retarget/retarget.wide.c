@@ -113,7 +113,7 @@ float SN_WIDE(sn_retarget_run)(const sn_retarget *retarget, const sn_pose *sourc
 
     const sn_retarget_step *after_legs = retarget->steps + retarget->steps_before_legs;
     retarget_steps(retarget->steps, after_legs, source, slots);
-    float sink = retarget->info.plants_feet ? stride_solve(&retarget->legs, shifts, slots) : 0;
+    float sink = retarget->info.plants_feet ? leg_solver_run(&retarget->legs, shifts, slots) : 0;
     retarget_steps(after_legs, retarget->steps + retarget->step_count, source, slots);
 
     for (uint32_t i = 0; i < retarget->output_count; i++)

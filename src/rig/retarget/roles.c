@@ -1,4 +1,4 @@
-#include "rig/retarget/survey.h"
+#include "rig/retarget/humanoid_search.h"
 
 #define ROLE_FINGER(name) name "1", name "2", name "3"
 #define ROLE_SIDE(side)                                                                                                \

@@ -1,30 +1,30 @@
 /* A skeleton's names and branches, gathered for finding a humanoid in it. */
-#ifndef SN_RIG_RETARGET_SURVEY_H
-#define SN_RIG_RETARGET_SURVEY_H
+#ifndef SN_RIG_RETARGET_HUMANOID_SEARCH_H
+#define SN_RIG_RETARGET_HUMANOID_SEARCH_H
 
 #include "base/error.h"
 #include "rig/ik/ik.h"
 #include "rig/retarget/names.h"
 #include "sinew/humanoid.h"
 
-typedef struct sn_surveyed {
+typedef struct sn_search_node {
     sn_joint_name name;
-    sn_vec3 at;
+    sn_vec3 position;
     int32_t parent, first_child, next_sibling;
     int32_t main_child; /* the one with the most named parts below it, then the longest reach */
     uint32_t named;     /* parts along the main line from here */
     float reach;        /* the length of that line, from the parent */
-} sn_surveyed;
+} sn_search_node;
 
-typedef struct sn_survey {
+typedef struct sn_humanoid_search {
     const sn_skeleton *skeleton;
-    sn_surveyed *nodes;
+    sn_search_node *nodes;
     int32_t count;
     sn_humanoid *humanoid;
-} sn_survey;
+} sn_humanoid_search;
 
 /* Fills in the three joints of each arm and leg. */
-bool sn_survey_limbs(sn_survey *survey, sn_error *error);
+bool sn_search_limbs(sn_humanoid_search *search, sn_error *error);
 
 static inline int sn_sided(int role, int side) { return role + side * SN_ROLE_RIGHT; }
 
