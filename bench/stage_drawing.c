@@ -10,9 +10,9 @@
 enum { WIDTH = 1280, HEIGHT = 720, CROWD = 100, ROW = 10 };
 
 typedef struct drawn_crowd {
-    sn_gl_stage *stage;
+    sn_gl_renderer *renderer;
     sn_character *characters[CROWD];
-    sn_gl_shot shot;
+    sn_gl_frame frame;
     sn_gl_group group;
 } drawn_crowd;
 
@@ -21,7 +21,7 @@ static void run_frames(void *user, size_t count) {
     while (count--) {
         for (size_t i = 0; i < CROWD; i++) sn_character_update(crowd->characters[i], 1.0 / 60);
         sn_error error;
-        bench_require(sn_gl_stage_draw(crowd->stage, &crowd->shot, &error), &error);
+        bench_require(sn_gl_renderer_draw(crowd->renderer, &crowd->frame, &error), &error);
         glFinish();
     }
 }
@@ -48,9 +48,9 @@ static size_t line_up(drawn_crowd *crowd, const sn_pack *pack) {
         sn_gl_framing_add(&framing, place.position);
         sn_gl_framing_add(&framing, (sn_vec3){place.position.x, height, place.position.z});
     }
-    crowd->shot.camera = sn_gl_framing_camera(&framing);
-    crowd->shot.centre = (sn_vec3){height * (ROW - 1) / 2, 0, height * (ROW - 1) / 2};
-    crowd->shot.radius = 0.8F * ROW * height;
+    crowd->frame.camera = sn_gl_framing_camera(&framing);
+    crowd->frame.centre = (sn_vec3){height * (ROW - 1) / 2, 0, height * (ROW - 1) / 2};
+    crowd->frame.radius = 0.8F * ROW * height;
     size_t triangles = 0;
     for (uint32_t i = 0; i < model->mesh_count; i++)
         triangles += model->geometries[model->meshes[i].geometry].index_count / 3;
@@ -59,7 +59,7 @@ static size_t line_up(drawn_crowd *crowd, const sn_pack *pack) {
 
 /* A frame may take a large part of a second without a GPU, so this takes a few single frames instead of batches. */
 static double frames_a_second(drawn_crowd *crowd, bool plain) {
-    crowd->shot.no_shadow = crowd->shot.no_antialiasing = plain;
+    crowd->frame.no_shadow = crowd->frame.no_antialiasing = plain;
     run_frames(crowd, 1);
     double start = bench_wall_clock();
     double frames = 0;
@@ -70,20 +70,20 @@ static double frames_a_second(drawn_crowd *crowd, bool plain) {
     return frames / (bench_wall_clock() - start);
 }
 
-static void report_crowd(sn_gl_stage *stage, const bench_subject *subject) {
-    drawn_crowd crowd = {.stage = stage, .shot = {.width = WIDTH, .height = HEIGHT, .group_count = 1}};
+static void report_crowd(sn_gl_renderer *renderer, const bench_subject *subject) {
+    drawn_crowd crowd = {.renderer = renderer, .frame = {.width = WIDTH, .height = HEIGHT, .group_count = 1}};
     size_t triangles = line_up(&crowd, subject->pack);
     sn_error error;
-    crowd.group = (sn_gl_group){.figure = sn_gl_figure_create(crowd.characters[0], CROWD, &error),
+    crowd.group = (sn_gl_group){.model = sn_gl_model_create(crowd.characters[0], CROWD, &error),
                                 .characters = crowd.characters,
                                 .character_count = CROWD};
-    bench_require(crowd.group.figure, &error);
-    crowd.shot.groups = &crowd.group;
+    bench_require(crowd.group.model, &error);
+    crowd.frame.groups = &crowd.group;
     double plain = frames_a_second(&crowd, true);
     double full = frames_a_second(&crowd, false);
     printf("  %-18s %10zu %10u %10.1f %22.1f\n", subject->name, CROWD * triangles,
            sn_pack_model(subject->pack)->mesh_count, plain, full);
-    sn_gl_figure_destroy(crowd.group.figure);
+    sn_gl_model_destroy(crowd.group.model);
     for (size_t i = 0; i < CROWD; i++) sn_character_destroy(crowd.characters[i]);
 }
 
@@ -94,13 +94,14 @@ void stage_drawing(bench *b) {
         printf("\nNothing is drawn: %s\n", error.message);
         return;
     }
-    sn_gl_stage *stage = sn_gl_stage_create(&error);
-    bench_require(stage, &error);
+    sn_gl_renderer *renderer = sn_gl_renderer_create(&error);
+    bench_require(renderer, &error);
     printf("\n%d characters drawn at %d x %d on %s (frames a second)\n", CROWD, WIDTH, HEIGHT, sn_gl_device());
     printf("  %-18s %10s %10s %10s %22s\n", "", "triangles", "draw calls", "plain", "shadows, anti-aliased");
     for (const bench_subject *subject = b->subjects; subject < b->subjects + b->subject_count; subject++)
-        if (sn_pack_model(subject->pack)->mesh_count && sn_pack_clip_count(subject->pack)) report_crowd(stage, subject);
-    sn_gl_stage_destroy(stage);
+        if (sn_pack_model(subject->pack)->mesh_count && sn_pack_clip_count(subject->pack))
+            report_crowd(renderer, subject);
+    sn_gl_renderer_destroy(renderer);
     sn_gl_context_destroy(context);
 }
 #else

@@ -144,16 +144,16 @@ static void steer(sn_animator *animator, const gaits *gait, double seconds) {
     sn_animator_set_transform(animator, &place);
 }
 
-static void show(SDL_Window *window, sn_gl_stage *stage, const sn_gl_group *group, const sn_animator *animator,
+static void show(SDL_Window *window, sn_gl_renderer *renderer, const sn_gl_group *group, const sn_animator *animator,
                  float height) {
     int size[2];
     SDL_GL_GetDrawableSize(window, &size[0], &size[1]);
     sn_mat4 place = sn_animator_transform(animator);
-    sn_gl_shot shot = {.width = size[0], .height = size[1], .groups = group, .group_count = 1};
-    shot.camera = (sn_gl_camera){{place.m[12], 0.6F * height, place.m[14]}, 9 * height, .yaw = 0.6F, .pitch = 0.35F};
+    sn_gl_frame frame = {.width = size[0], .height = size[1], .groups = group, .group_count = 1};
+    frame.camera = (sn_gl_camera){{place.m[12], 0.6F * height, place.m[14]}, 9 * height, .yaw = 0.6F, .pitch = 0.35F};
     sn_error error;
-    require(sn_gl_stage_draw(stage, &shot, &error), &error);
-    sn_gl_stage_present(stage, 0, 0, 0);
+    require(sn_gl_renderer_draw(renderer, &frame, &error), &error);
+    sn_gl_renderer_present(renderer, 0, 0, 0);
 
     char title[200];
     (void)snprintf(title, sizeof title, "steer: %s, pace %.1f, at %.1f %.1f (arrows and Shift)",
@@ -177,17 +177,17 @@ int main(int argc, char **argv) {
     require(animator, &error);
 
     SDL_Window *window = open_window("steer");
-    sn_gl_stage *stage = sn_gl_stage_create(&error);
-    sn_gl_figure *figure = sn_gl_figure_create(character, 1, &error);
-    require(stage && figure, &error);
-    sn_gl_group group = {.figure = figure, .characters = &character, .character_count = 1};
+    sn_gl_renderer *renderer = sn_gl_renderer_create(&error);
+    sn_gl_model *model = sn_gl_model_create(character, 1, &error);
+    require(renderer && model, &error);
+    sn_gl_group group = {.model = model, .characters = &character, .character_count = 1};
     for (double seconds = 0; next_frame(window, &seconds);) {
         steer(animator, &gait, seconds);
         sn_character_animate(character, animator, seconds);
-        show(window, stage, &group, animator, gait.height);
+        show(window, renderer, &group, animator, gait.height);
     }
-    sn_gl_figure_destroy(figure);
-    sn_gl_stage_destroy(stage);
+    sn_gl_model_destroy(model);
+    sn_gl_renderer_destroy(renderer);
     close_window(window);
     sn_animator_destroy(animator);
     sn_graph_destroy(graph);

@@ -1,6 +1,6 @@
-/* Drawing with OpenGL ES 3.0 (libsinew-gl). A stage draws whole characters, lit and on a ground. Under it, meshes and
- * palettes draw with the host's own programs. All but the camera functions need a current context, the same one from
- * an object's creation to its destruction. They change GL's bindings and switches, and do not restore them. */
+/* Drawing with OpenGL ES 3.0 (libsinew-gl). A renderer draws whole characters, lit and on a ground. Under it, meshes
+ * and palettes draw with the host's own programs. All but the camera functions need a current context, the same one
+ * from an object's creation to its destruction. They change GL's bindings and switches, and do not restore them. */
 #ifndef SINEW_GL_H
 #define SINEW_GL_H
 
@@ -88,19 +88,19 @@ sn_gl_camera sn_gl_framing_camera(const sn_gl_framing *framing);
 
 /* What draws characters that wear the same meshes as `character`: buffers, textures and programs. With a capacity
  * above 1 it draws up to that many of them in one call for each mesh. Their packs must outlive it. */
-typedef struct sn_gl_figure sn_gl_figure;
+typedef struct sn_gl_model sn_gl_model;
 
-sn_gl_figure *sn_gl_figure_create(sn_character *character, uint32_t capacity, sn_error *error);
-void sn_gl_figure_destroy(sn_gl_figure *figure);
+sn_gl_model *sn_gl_model_create(const sn_character *character, uint32_t capacity, sn_error *error);
+void sn_gl_model_destroy(sn_gl_model *model);
 
 /* Why a texture is left out of the picture, or NULL if none is. */
-const char *sn_gl_figure_warning(const sn_gl_figure *figure);
+const char *sn_gl_model_warning(const sn_gl_model *model);
 
 /* Whether the skeleton shows this node: the joints that move a mesh, or without skins the main hierarchies. */
-bool sn_gl_figure_shows_node(const sn_gl_figure *figure, uint32_t node);
+bool sn_gl_model_shows_node(const sn_gl_model *model, uint32_t node);
 
 typedef struct sn_gl_group {
-    sn_gl_figure *figure;
+    sn_gl_model *model;
     sn_character *const *characters;
     uint32_t character_count;
     const bool *hidden; /* one for each part, or NULL */
@@ -108,13 +108,13 @@ typedef struct sn_gl_group {
 } sn_gl_group;
 
 /* A rod with round ends, or with from == to a ball. */
-typedef struct sn_gl_stick {
+typedef struct sn_gl_capsule {
     sn_vec3 from, to;
     float radius;
     sn_vec3 color; /* linear RGB */
-} sn_gl_stick;
+} sn_gl_capsule;
 
-typedef struct sn_gl_shot {
+typedef struct sn_gl_frame {
     uint32_t width, height; /* pixels */
     sn_gl_camera camera;
     sn_vec3 centre; /* with `radius`, a sphere around the subject, which sizes the shadow and the grid */
@@ -123,23 +123,23 @@ typedef struct sn_gl_shot {
     bool no_grid, no_shadow, no_antialiasing;
     const sn_gl_group *groups;
     uint32_t group_count;
-    const sn_gl_stick *sticks;
-    uint32_t stick_count;
-} sn_gl_shot;
+    const sn_gl_capsule *capsules;
+    uint32_t capsule_count;
+} sn_gl_frame;
 
-/* Draws into a picture of its own. It allocates only when a shot is larger than any before, or of another size. */
-typedef struct sn_gl_stage sn_gl_stage;
+/* Draws into a picture of its own. It allocates only when a frame is larger than any before, or of another size. */
+typedef struct sn_gl_renderer sn_gl_renderer;
 
-sn_gl_stage *sn_gl_stage_create(sn_error *error);
-void sn_gl_stage_destroy(sn_gl_stage *stage);
-bool sn_gl_stage_draw(sn_gl_stage *stage, const sn_gl_shot *shot, sn_error *error);
+sn_gl_renderer *sn_gl_renderer_create(sn_error *error);
+void sn_gl_renderer_destroy(sn_gl_renderer *renderer);
+bool sn_gl_renderer_draw(sn_gl_renderer *renderer, const sn_gl_frame *frame, sn_error *error);
 
-/* The last shot as width * height * 4 bytes of sRGB and alpha, top row first. */
-void sn_gl_stage_read(sn_gl_stage *stage, uint8_t *pixels);
+/* The last frame as width * height * 4 bytes of sRGB and alpha, top row first. */
+void sn_gl_renderer_read(sn_gl_renderer *renderer, uint8_t *pixels);
 
-/* Copies the last shot into a framebuffer that is not multisampled (0 is the window's), with its bottom left corner
+/* Copies the last frame into a framebuffer that is not multisampled (0 is the window's), with its bottom left corner
  * at x, y, and leaves that framebuffer bound. */
-void sn_gl_stage_present(sn_gl_stage *stage, uint32_t framebuffer, int32_t x, int32_t y);
+void sn_gl_renderer_present(sn_gl_renderer *renderer, uint32_t framebuffer, int32_t x, int32_t y);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,7 @@ struct sn_gl_bone {
     bool weighted, carries; /* whether it moves vertices itself; and whether it or any node below moves a mesh */
     uint32_t descendants, limbs, leaves; /* children with and without children of their own */
     bool forks_below;                    /* its limb has several of its own, as hips do */
-    bool stage;                          /* it only holds the character */
+    bool holder;                         /* it only holds the character */
     int32_t above;                       /* the nearest shown ancestor */
     sn_vec3 color;
     float reach; /* along the bones, from a child of the root */
@@ -66,14 +66,14 @@ static void choose_nodes(sn_gl_bones *bones, const sn_character *character) {
         int32_t parent = sn_skeleton_nodes(bones->skeleton)[node].parent;
         struct sn_gl_bone *bone = &bones->nodes[node];
         const struct sn_gl_bone *above = parent == SN_NONE ? NULL : &bones->nodes[parent];
-        bool at_top = !above || above->stage;
+        bool at_top = !above || above->holder;
         bool holds_take = bone->forks_below || (bone->leaves > 1 && bone->descendants > bone->leaves + 8);
-        bone->stage = at_top && !bone->weighted && rests_at_origin(bones, node) && bone->limbs == 1 && holds_take;
+        bone->holder = at_top && !bone->weighted && rests_at_origin(bones, node) && bone->limbs == 1 && holds_take;
         if (skinned)
             bone->shown &= bone->carries || (above && above->weighted);
         else
             bone->shown = at_top ? bone->carries || bone->descendants >= largest / 8 : above->shown;
-        bone->shown &= !bone->stage;
+        bone->shown &= !bone->holder;
         bone->above = !above || above->shown ? parent : above->above;
     }
 }
@@ -101,8 +101,8 @@ static void choose_colors(sn_gl_bones *bones) {
     }
 }
 
-bool sn_gl_bones_init(sn_gl_bones *bones, sn_character *character, sn_error *error) {
-    bones->skeleton = sn_pose_skeleton(sn_character_pose(character));
+bool sn_gl_bones_init(sn_gl_bones *bones, const sn_character *character, sn_error *error) {
+    bones->skeleton = sn_character_skeleton(character);
     uint32_t count = sn_skeleton_node_count(bones->skeleton);
     bones->nodes = sn_alloc(NULL, count, sizeof *bones->nodes, error);
     if (!bones->nodes) return false;
@@ -142,7 +142,7 @@ bool sn_gl_bones_add(sn_gl_bones *bones, const sn_mat4 *matrices, float size, sn
         sn_vec3 from = mat4_column(above, 3);
         float length = vec3_distance(from, to);
         float radius = length > 0 ? clamp(0.16F * length, 0.004F * size, 0.019F * size) : 0.012F * size;
-        if (!sn_gl_shape_add(&lists[SN_GL_STICKS], (sn_gl_shape){.stick = {to, to, radius, bone->color}}, error))
+        if (!sn_gl_shape_add(&lists[SN_GL_CAPSULES], (sn_gl_shape){.capsule = {to, to, radius, bone->color}}, error))
             return false;
         if (!(length > 0)) continue;
         sn_gl_shape shape = {{from, to, fminf(0.15F * length, 0.042F * size), bone->color},

@@ -70,7 +70,7 @@ bool sn_gl_shader_plan(const sn_shader_desc *desc, sn_shader *shader, sn_error *
 static uint64_t data_rows(uint64_t texels) { return (texels + SN_DATA_TEXTURE_WIDTH - 1) / SN_DATA_TEXTURE_WIDTH; }
 static uint64_t data_width(uint64_t texels) { return texels < SN_DATA_TEXTURE_WIDTH ? texels : SN_DATA_TEXTURE_WIDTH; }
 
-bool sn_gl_data_reserve(sn_gl_data *data, uint64_t count, const char *what, sn_error *error) {
+bool sn_gl_data_texture_reserve(sn_gl_data_texture *data, uint64_t count, const char *what, sn_error *error) {
     uint64_t rows = data_rows(count);
     uint32_t most = gl_limit(GL_MAX_TEXTURE_SIZE);
     if (rows > most)
@@ -84,7 +84,7 @@ bool sn_gl_data_reserve(sn_gl_data *data, uint64_t count, const char *what, sn_e
 }
 
 /* A whole new image, so that the driver need not wait for draws that still read the old one. */
-void sn_gl_data_upload(sn_gl_data *data, uint64_t count) {
+void sn_gl_data_texture_upload(sn_gl_data_texture *data, uint64_t count) {
     glActiveTexture(GL_TEXTURE0 + SN_GL_WEIGHT_UNIT); /* the last that a draw fills, so it displaces nothing */
     if (!data->texture) data->texture = sn_gl_texture_create(GL_NEAREST);
     glBindTexture(GL_TEXTURE_2D, data->texture);
@@ -92,7 +92,7 @@ void sn_gl_data_upload(sn_gl_data *data, uint64_t count) {
                  GL_FLOAT, data->texels);
 }
 
-void sn_gl_data_free(sn_gl_data *data) {
+void sn_gl_data_texture_free(sn_gl_data_texture *data) {
     glDeleteTextures(1, &data->texture);
     sn_free(data->texels);
 }

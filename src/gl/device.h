@@ -49,15 +49,15 @@ GLuint sn_gl_link(const char *const *vertex, const char *const *fragment, sn_err
 float sn_gl_camera_tangent(const sn_gl_camera *camera);
 
 /* An RGBA32F texture, and the copy in memory that it is filled from. */
-typedef struct sn_gl_data {
+typedef struct sn_gl_data_texture {
     float *texels;
     GLuint texture;
-} sn_gl_data;
+} sn_gl_data_texture;
 
 /* Makes room for `count` texels. `what` names them if the driver cannot hold that many. */
-bool sn_gl_data_reserve(sn_gl_data *data, uint64_t count, const char *what, sn_error *error);
-void sn_gl_data_upload(sn_gl_data *data, uint64_t count);
-void sn_gl_data_free(sn_gl_data *data);
+bool sn_gl_data_texture_reserve(sn_gl_data_texture *data, uint64_t count, const char *what, sn_error *error);
+void sn_gl_data_texture_upload(sn_gl_data_texture *data, uint64_t count);
+void sn_gl_data_texture_free(sn_gl_data_texture *data);
 
 /* Gives the bound program the palettes of its first `count` instances. */
 bool sn_gl_palette_bind(sn_gl_palette *palette, const sn_shader *shader, GLuint program, uint32_t count,

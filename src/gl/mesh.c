@@ -5,7 +5,7 @@ struct sn_gl_mesh {
     GLuint vertex_array, buffers[2];
     GLenum mode, index_type;
     uint32_t index_count;
-    sn_gl_data influences, morphs, morph_weights;
+    sn_gl_data_texture influences, morphs, morph_weights;
     uint32_t morph_capacity; /* instances */
 };
 
@@ -48,10 +48,10 @@ static bool upload_indices(sn_gl_mesh *mesh, const sn_geometry *geometry, sn_err
 
 typedef uint64_t texel_writer(const sn_shader *shader, const sn_geometry *geometry, float *texels);
 
-static bool upload_constant(sn_gl_data *data, texel_writer *write, const sn_shader *shader, const sn_geometry *geometry,
-                            const char *what, sn_error *error) {
-    if (!sn_gl_data_reserve(data, write(shader, geometry, NULL), what, error)) return false;
-    sn_gl_data_upload(data, write(shader, geometry, data->texels));
+static bool upload_constant(sn_gl_data_texture *data, texel_writer *write, const sn_shader *shader,
+                            const sn_geometry *geometry, const char *what, sn_error *error) {
+    if (!sn_gl_data_texture_reserve(data, write(shader, geometry, NULL), what, error)) return false;
+    sn_gl_data_texture_upload(data, write(shader, geometry, data->texels));
     sn_free(data->texels);
     data->texels = NULL;
     return true;
@@ -93,22 +93,22 @@ void sn_gl_mesh_destroy(sn_gl_mesh *mesh) {
     if (!mesh) return;
     glDeleteVertexArrays(1, &mesh->vertex_array);
     glDeleteBuffers(2, mesh->buffers);
-    sn_gl_data_free(&mesh->influences);
-    sn_gl_data_free(&mesh->morphs);
-    sn_gl_data_free(&mesh->morph_weights);
+    sn_gl_data_texture_free(&mesh->influences);
+    sn_gl_data_texture_free(&mesh->morphs);
+    sn_gl_data_texture_free(&mesh->morph_weights);
     sn_free(mesh);
 }
 
 static bool upload_morph_weights(sn_gl_mesh *mesh, const sn_gl_draw *draw, uint32_t count, sn_error *error) {
     uint64_t each = sn_shader_morph_weight_texels(&mesh->shader, NULL, NULL);
     if (count > mesh->morph_capacity) {
-        if (!sn_gl_data_reserve(&mesh->morph_weights, each * count, "the morph weights", error)) return false;
+        if (!sn_gl_data_texture_reserve(&mesh->morph_weights, each * count, "the morph weights", error)) return false;
         mesh->morph_capacity = count;
     }
     for (uint32_t i = 0; i < count; i++)
         sn_shader_morph_weight_texels(&mesh->shader, draw->morph_weights ? draw->morph_weights[i] : NULL,
                                       mesh->morph_weights.texels + 4 * each * i);
-    sn_gl_data_upload(&mesh->morph_weights, each * count);
+    sn_gl_data_texture_upload(&mesh->morph_weights, each * count);
     return true;
 }
 

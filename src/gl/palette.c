@@ -5,7 +5,7 @@ struct sn_gl_palette {
     const sn_skin *skin;
     uint32_t capacity;
     uint32_t uploaded; /* instances that the texture has, as they are now */
-    sn_gl_data data;
+    sn_gl_data_texture data;
 };
 
 static uint64_t palette_vectors(const sn_shader *shader, uint32_t instances) {
@@ -20,14 +20,14 @@ sn_gl_palette *sn_gl_palette_create(const sn_shader *shader, const sn_skin *skin
     sn_gl_palette *palette = sn_alloc(NULL, 1, sizeof *palette, error);
     if (!palette) return NULL;
     *palette = (sn_gl_palette){.shader = *shader, .skin = skin, .capacity = capacity ? capacity : 1};
-    if (sn_gl_data_reserve(&palette->data, palette_vectors(shader, palette->capacity), "the palettes", error))
+    if (sn_gl_data_texture_reserve(&palette->data, palette_vectors(shader, palette->capacity), "the palettes", error))
         return palette;
     sn_gl_palette_destroy(palette);
     return NULL;
 }
 
 void sn_gl_palette_destroy(sn_gl_palette *palette) {
-    if (palette) sn_gl_data_free(&palette->data);
+    if (palette) sn_gl_data_texture_free(&palette->data);
     sn_free(palette);
 }
 
@@ -58,7 +58,7 @@ bool sn_gl_palette_bind(sn_gl_palette *palette, const sn_shader *shader, GLuint 
         glUniform4fv(glGetUniformLocation(program, name), (GLsizei)palette_vectors(shader, 1), floats);
     } else {
         if (palette->uploaded < count) {
-            sn_gl_data_upload(&palette->data, palette_vectors(shader, count));
+            sn_gl_data_texture_upload(&palette->data, palette_vectors(shader, count));
             palette->uploaded = count;
         }
         gl_set_texture(program, name, SN_GL_PALETTE_UNIT, palette->data.texture);

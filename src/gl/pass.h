@@ -1,4 +1,4 @@
-/* A stage draws everything twice: from the light into a shadow map, then from the camera. */
+/* A renderer draws everything twice: from the light into a shadow map, then from the camera. */
 #ifndef SN_GL_PASS_H
 #define SN_GL_PASS_H
 
@@ -25,9 +25,9 @@ extern const char sn_glsl_lighting[];
 /* Makes the program current, with the pass's camera and light. */
 void sn_gl_pass_use(const sn_gl_pass *pass, GLuint program);
 
-/* A bone or a stick, as the shader reads it. */
+/* A bone or a capsule, as the shader reads it. */
 typedef struct sn_gl_shape {
-    sn_gl_stick stick;
+    sn_gl_capsule capsule;
     sn_vec3 side; /* turns a bone about its length */
 } sn_gl_shape;
 
@@ -36,7 +36,7 @@ typedef struct sn_gl_shape_list {
     uint32_t count;
 } sn_gl_shape_list;
 
-typedef enum sn_gl_shape_kind { SN_GL_BONES, SN_GL_STICKS, SN_GL_SHAPE_KINDS } sn_gl_shape_kind;
+typedef enum sn_gl_shape_kind { SN_GL_BONES, SN_GL_CAPSULES, SN_GL_SHAPE_KINDS } sn_gl_shape_kind;
 
 /* What draws lists of shapes. */
 typedef struct sn_gl_shapes {
@@ -57,7 +57,7 @@ typedef struct sn_gl_bones {
     struct sn_gl_bone *nodes;
 } sn_gl_bones;
 
-bool sn_gl_bones_init(sn_gl_bones *bones, sn_character *character, sn_error *error);
+bool sn_gl_bones_init(sn_gl_bones *bones, const sn_character *character, sn_error *error);
 bool sn_gl_bones_show(const sn_gl_bones *bones, uint32_t node);
 
 /* Adds to one list of each kind. `size` stands for the skeleton's where that has no length. */
@@ -67,7 +67,7 @@ bool sn_gl_bones_add(sn_gl_bones *bones, const sn_mat4 *matrices, float size, sn
 bool sn_gl_group_pose(const sn_gl_group *group, sn_error *error);
 bool sn_gl_group_draw(const sn_gl_group *group, const sn_gl_pass *pass, bool see_through, sn_error *error);
 bool sn_gl_group_has_meshes(const sn_gl_group *group);
-sn_gl_bones *sn_gl_figure_bones(sn_gl_figure *figure);
+sn_gl_bones *sn_gl_model_bones(sn_gl_model *model);
 
 /* Decodes a PNG or JPEG file into an sRGB texture with mipmaps. Gives 0 on failure. */
 GLuint sn_gl_image_create(const sn_texture *image, sn_error *error);

@@ -1,4 +1,4 @@
-/* Bones and sticks: two solids of revolution, drawn instanced. */
+/* Bones and capsules: two solids of revolution, drawn instanced. */
 #include "gl/pass.h"
 
 /* a_Corner: x, y and z in radii, z being along the shape; w in lengths. */
@@ -36,10 +36,10 @@ typedef struct ring {
 } ring;
 
 static const ring bone_rings[] = {{0, 0, 0}, {1, 0, 0.18F}, {0, 0, 1}};
-static const ring stick_rings[] = {{0, -1, 0}, {0.5F, -0.866F, 0}, {0.866F, -0.5F, 0}, {1, 0, 0},
-                                   {1, 0, 1},  {0.866F, 0.5F, 1},  {0.5F, 0.866F, 1},  {0, 1, 1}};
-enum { BONE_SIDES = 4, STICK_SIDES = 10 };
-enum { CORNERS = 6 * (BONE_SIDES * (SN_COUNT_OF(bone_rings) - 1) + STICK_SIDES * (SN_COUNT_OF(stick_rings) - 1)) };
+static const ring capsule_rings[] = {{0, -1, 0}, {0.5F, -0.866F, 0}, {0.866F, -0.5F, 0}, {1, 0, 0},
+                                     {1, 0, 1},  {0.866F, 0.5F, 1},  {0.5F, 0.866F, 1},  {0, 1, 1}};
+enum { BONE_SIDES = 4, CAPSULE_SIDES = 10 };
+enum { CORNERS = 6 * (BONE_SIDES * (SN_COUNT_OF(bone_rings) - 1) + CAPSULE_SIDES * (SN_COUNT_OF(capsule_rings) - 1)) };
 
 static GLint revolve(const ring *rings, size_t ring_count, int sides, float (*corners)[4], GLint count) {
     static const int quad[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
@@ -58,7 +58,7 @@ static GLint revolve(const ring *rings, size_t ring_count, int sides, float (*co
 bool sn_gl_shapes_init(sn_gl_shapes *shapes, sn_error *error) {
     float corners[CORNERS][4];
     shapes->first[1] = revolve(bone_rings, SN_COUNT_OF(bone_rings), BONE_SIDES, corners, 0);
-    shapes->first[2] = revolve(stick_rings, SN_COUNT_OF(stick_rings), STICK_SIDES, corners, shapes->first[1]);
+    shapes->first[2] = revolve(capsule_rings, SN_COUNT_OF(capsule_rings), CAPSULE_SIDES, corners, shapes->first[1]);
 
     const char *vertex[] = {vertex_text, NULL};
     const char *fragments[SN_GL_PASSES][4] = {{SN_GLSL_HEAD "void main() {}\n"},
@@ -76,8 +76,8 @@ bool sn_gl_shapes_init(sn_gl_shapes *shapes, sn_error *error) {
     glEnableVertexAttribArray(0);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, NULL);
     glBindBuffer(GL_ARRAY_BUFFER, shapes->buffers[1]);
-    const size_t offsets[] = {offsetof(sn_gl_stick, from), offsetof(sn_gl_stick, to), offsetof(sn_gl_stick, color),
-                              offsetof(sn_gl_shape, side)};
+    const size_t offsets[] = {offsetof(sn_gl_capsule, from), offsetof(sn_gl_capsule, to),
+                              offsetof(sn_gl_capsule, color), offsetof(sn_gl_shape, side)};
     for (GLuint i = 1; i <= SN_COUNT_OF(offsets); i++) {
         glEnableVertexAttribArray(i);
         glVertexAttribPointer(i, i == 2 ? 4 : 3, GL_FLOAT, GL_FALSE, sizeof(sn_gl_shape), gl_offset(offsets[i - 1]));

@@ -1,6 +1,6 @@
 #include "../commands.h"
 #include "gif.h"
-#include "production.h"
+#include "subject.h"
 
 #include <math.h>
 #include <stb_image_write.h>
@@ -28,8 +28,8 @@ typedef struct job {
     double *times;
     size_t count;
 
-    production show;
-    sn_gl_stage *stage;
+    picture_subject subject;
+    sn_gl_renderer *renderer;
     uint8_t *pixels;
     cli_progress progress;
     FILE *out;
@@ -68,7 +68,7 @@ static int check_count(const job *work, double count) {
 }
 
 static int choose_times(job *work) {
-    const cli_playback *playback = &work->show.playback;
+    const cli_playback *playback = &work->subject.playback;
     int status = cli_playback_times(work->args, playback, &work->times, &work->count);
     if (status != CLI_DONE) return status;
     work->from = fmin(work->from, playback->duration);
@@ -91,25 +91,26 @@ static int choose_times(job *work) {
 }
 
 static int draw_characters(job *work, sn_character *const *characters, uint32_t count, double time) {
-    production *show = &work->show;
-    sn_gl_group group = {show->figure, characters, count, show->hidden, work->settings.skeleton};
-    sn_gl_shot shot = production_shot(show, &work->settings, staging_steady_middle(show->plan, time));
-    shot.groups = &group;
-    shot.group_count = 1;
+    picture_subject *subject = &work->subject;
+    sn_gl_group group = {subject->gl_model, characters, count, subject->hidden, work->settings.skeleton};
+    sn_gl_frame frame = subject_frame(subject, &work->settings, auto_camera_steady_middle(subject->camera, time));
+    frame.groups = &group;
+    frame.group_count = 1;
     sn_error error;
-    if (!sn_gl_stage_draw(work->stage, &shot, &error)) return cli_fail_in_file(work->args, &error);
-    sn_gl_stage_read(work->stage, work->pixels);
+    if (!sn_gl_renderer_draw(work->renderer, &frame, &error)) return cli_fail_in_file(work->args, &error);
+    sn_gl_renderer_read(work->renderer, work->pixels);
     return CLI_DONE;
 }
 
-static int draw_frame(job *work, size_t frame) {
-    int status = cli_playback_seek(&work->show.playback, work->times[frame]);
-    return status == CLI_DONE ? draw_characters(work, &work->show.playback.character, 1, work->times[frame]) : status;
+static int draw_frame(job *work, size_t index) {
+    int status = cli_playback_seek(&work->subject.playback, work->times[index]);
+    return status == CLI_DONE ? draw_characters(work, &work->subject.playback.character, 1, work->times[index])
+                              : status;
 }
 
 static int draw_overlay(job *work) {
     sn_character *characters[MAX_STILLS] = {0};
-    cli_playback *playback = &work->show.playback;
+    cli_playback *playback = &work->subject.playback;
     sn_character *own = playback->character;
     int status = CLI_DONE;
     for (size_t i = 0; i < work->count && status == CLI_DONE; i++) {
@@ -153,10 +154,10 @@ static int encode_png(job *work) {
 
 /* A GIF counts in hundredths of a second. Rounding the running total keeps the whole as long as the clip. Browsers
  * slow anything under 2 down to 10. */
-static uint16_t frame_delay(const job *work, size_t frame) {
+static uint16_t frame_delay(const job *work, size_t index) {
     bool listed = cli_has(work->args, "--time") || cli_has(work->args, "--progress");
     double each = 100 * (listed ? 1 / work->fps : (work->to - work->from) / (double)work->count);
-    return (uint16_t)fmin(fmax(round(each * (double)(frame + 1)) - round(each * (double)frame), 2), UINT16_MAX);
+    return (uint16_t)fmin(fmax(round(each * (double)(index + 1)) - round(each * (double)index), 2), UINT16_MAX);
 }
 
 static int encode_gif(job *work) {
@@ -193,22 +194,22 @@ static int write_picture(job *work) {
 
 static int shoot(job *work) {
     sn_error error;
-    work->stage = sn_gl_stage_create(&error);
-    if (!work->stage) return cli_fail(&error);
+    work->renderer = sn_gl_renderer_create(&error);
+    if (!work->renderer) return cli_fail(&error);
     work->pixels = calloc((size_t)work->settings.width * work->settings.height, 4);
     if (!work->pixels) return cli_out_of_memory();
-    production *show = &work->show;
-    int status = production_prepare(show, work->args, work->overlay ? (uint32_t)work->count : 1);
+    picture_subject *subject = &work->subject;
+    int status = subject_prepare(subject, work->args, work->overlay ? (uint32_t)work->count : 1);
     if (status == CLI_DONE)
-        status = production_survey(show, &work->settings, work->from, work->to, work->times, work->count);
-    if (status == CLI_DONE) status = production_trace(show, work->args, work->settings.path, work->from, work->to);
+        status = subject_aim_camera(subject, &work->settings, work->from, work->to, work->times, work->count);
+    if (status == CLI_DONE) status = subject_lay_trails(subject, work->args, work->settings.path, work->from, work->to);
     return status == CLI_DONE ? write_picture(work) : status;
 }
 
 static int run(const cli_args *args) {
     job work = {.args = args, .progress.label = "Drawing"};
     int status = read_options(&work);
-    if (status == CLI_DONE) status = cli_playback_open(args, true, &work.show.playback);
+    if (status == CLI_DONE) status = cli_playback_open(args, true, &work.subject.playback);
     if (status == CLI_DONE) status = choose_times(&work);
     sn_gl_context *context = NULL;
     if (status == CLI_DONE) {
@@ -216,8 +217,8 @@ static int run(const cli_args *args) {
         context = sn_gl_context_create(&error);
         status = context ? shoot(&work) : cli_fail(&error);
     }
-    production_close(&work.show);
-    sn_gl_stage_destroy(work.stage);
+    subject_close(&work.subject);
+    sn_gl_renderer_destroy(work.renderer);
     sn_gl_context_destroy(context);
     free(work.pixels);
     free(work.times);

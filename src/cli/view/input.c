@@ -26,8 +26,8 @@ const char *const viewer_keys[][2] = {
 };
 
 static void toggle_meshes(viewer *view) {
-    bool *hidden = view->file.show.hidden;
-    uint32_t count = sn_pack_model(view->file.show.playback.pack)->mesh_count;
+    bool *hidden = view->file.subject.hidden;
+    uint32_t count = sn_pack_model(view->file.subject.playback.pack)->mesh_count;
     bool any_shown = false;
     for (uint32_t i = 0; i < count; i++) any_shown |= !hidden[i];
     for (uint32_t i = 0; i < count; i++) hidden[i] = any_shown;
@@ -49,7 +49,8 @@ static void press_for_playback(viewer *view, SDL_Keysym key) {
         break;
     case SDLK_UP:
     case SDLK_DOWN:
-        (void)viewer_play(view, (file->current + (key.sym == SDLK_UP ? file->act_count - 1 : 1)) % file->act_count);
+        (void)viewer_play(view,
+                          (file->current + (key.sym == SDLK_UP ? file->playable_count - 1 : 1)) % file->playable_count);
         break;
     case SDLK_PLUS:
     case SDLK_EQUALS:
@@ -86,7 +87,7 @@ static void press(viewer *view, SDL_Keysym key) {
     case SDLK_f:
         settings->zoom = 1;
         view->pan = (sn_vec3){0, 0, 0};
-        (void)viewer_survey(view);
+        (void)viewer_aim_camera(view);
         break;
     case SDLK_r:
         (void)viewer_reload(view);
@@ -117,9 +118,9 @@ static void drag(viewer *view, const SDL_MouseMotionEvent *motion) {
         view->settings.yaw -= across * per_unit;
         view->settings.pitch = fminf(fmaxf(view->settings.pitch + down * per_unit, -steepest), steepest);
     } else {
-        sn_mat4 camera = sn_gl_camera_matrix(&view->shot.camera);
+        sn_mat4 camera = sn_gl_camera_matrix(&view->frame.camera);
         float metres =
-            2 * tanf(view->shot.camera.field_of_view / 2) * view->shot.camera.distance / view->picture.height;
+            2 * tanf(view->frame.camera.field_of_view / 2) * view->frame.camera.distance / view->picture.height;
         view->pan = vector_step(view->pan, matrix_column(&camera, 0), -across * metres);
         view->pan = vector_step(view->pan, matrix_column(&camera, 1), down * metres);
     }

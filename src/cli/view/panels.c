@@ -6,7 +6,7 @@
 
 enum { PANEL_WIDTH = 240, TRANSPORT_HEIGHT = 76, ROW = 24, GAP = 3, MARGIN = 10 };
 
-static const sn_model *model_shown(const viewer *view) { return sn_pack_model(view->file.show.playback.pack); }
+static const sn_model *model_shown(const viewer *view) { return sn_pack_model(view->file.subject.playback.pack); }
 
 area panels_picture(const viewer *view) {
     if (view->hide_panels) return view->window;
@@ -48,12 +48,12 @@ static void draw_panel(viewer *view, widgets *ui, area place, int side, panel_co
         *scroll = (view->mouse.y - thumb / 2) / (place.height - thumb) * (extent - place.height);
 }
 
-static void list_acts(viewer *view, widgets *ui, column *rows) {
+static void list_playables(viewer *view, widgets *ui, column *rows) {
     static const char *const headings[] = {"", "CLIPS", "TIMELINES", "GRAPHS"};
     const document *file = &view->file;
     rows->next.y += MARGIN - GAP;
-    for (uint32_t i = 0; i < file->act_count; i++) {
-        const act *item = &file->acts[i];
+    for (uint32_t i = 0; i < file->playable_count; i++) {
+        const playable *item = &file->playables[i];
         if (i && item->kind != item[-1].kind) column_heading(rows, ui, headings[item->kind]);
         char note[32] = "";
         if (item->clip) (void)snprintf(note, sizeof note, "%.2f s", sn_clip_duration(item->clip));
@@ -69,7 +69,7 @@ static void list_acts(viewer *view, widgets *ui, column *rows) {
 /* One box for all the primitives of a node. */
 static void list_meshes(viewer *view, widgets *ui, column *rows) {
     const sn_model *model = model_shown(view);
-    bool *hidden = view->file.show.hidden;
+    bool *hidden = view->file.subject.hidden;
     if (model->mesh_count) column_heading(rows, ui, "MESHES");
     for (uint32_t i = 0; i < model->mesh_count; i++) {
         int32_t node = model->meshes[i].node;
@@ -93,7 +93,7 @@ static void list_morphs(viewer *view, widgets *ui, column *rows) {
         (void)snprintf(text, sizeof text, "MORPHS  %s", model->nodes[morph->node < 0 ? 0 : morph->node].name);
         if (!i || morph->node != morph[-1].node) column_heading(rows, ui, morph->node < 0 ? "MORPHS" : text);
         (void)snprintf(text, sizeof text, "#%u", i);
-        double weight = sn_pose_morph(sn_character_pose(view->file.show.playback.character), (int32_t)i);
+        double weight = sn_pose_morph(sn_character_pose(view->file.subject.playback.character), (int32_t)i);
         if (slider(ui, column_row(rows), *morph->name ? morph->name : text, &weight, 0, 1)) held[i] = (float)weight;
         any_held |= !isnan(held[i]);
     }
@@ -186,7 +186,7 @@ void panels_draw(viewer *view, widgets *ui) {
         float right = picture.x + picture.width;
         draw_transport(view, ui, (area){0, picture.height, window.width, window.height - picture.height});
         draw_panel(view, ui, (area){right, 0, window.width - right, picture.height}, 1, list_controls);
-        draw_panel(view, ui, (area){0, 0, picture.x, picture.height}, 0, list_acts);
+        draw_panel(view, ui, (area){0, 0, picture.x, picture.height}, 0, list_playables);
     }
     widgets_end(ui);
 }

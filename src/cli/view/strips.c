@@ -9,7 +9,7 @@
 enum { LANE = 34 };
 
 static const sn_timeline *current_timeline(const viewer *view) {
-    const sn_clip *clip = view->file.acts[view->file.current].clip;
+    const sn_clip *clip = view->file.playables[view->file.current].clip;
     return clip ? sn_clip_timeline(clip) : NULL;
 }
 
@@ -21,7 +21,7 @@ float strips_height(const viewer *view) {
 /* Every other strip lies lower, so that a crossfade shows both. */
 static void draw_lane(const viewer *view, widgets *ui, uint32_t track, area lane) {
     const sn_timeline *timeline = current_timeline(view);
-    const sn_node *nodes = sn_pack_model(view->file.show.playback.pack)->nodes;
+    const sn_node *nodes = sn_pack_model(view->file.subject.playback.pack)->nodes;
     double scale = lane.width / viewer_duration(view);
     uint32_t count = sn_timeline_strip_count(timeline, track);
     uint32_t stride = count / (uint32_t)(lane.width + 1) + 1; /* no more strips than pixels */

@@ -14,7 +14,7 @@ typedef struct display {
     SDL_Window *window;
     SDL_GLContext context;
     float scale; /* pixels to a unit */
-    sn_gl_stage *stage;
+    sn_gl_renderer *renderer;
     widgets *ui;
     int slow_frames; /* in a row, until there have been enough to give up anti-aliasing what moves */
     char title[400];
@@ -44,15 +44,15 @@ static int open_display(display *screen, const picture_settings *settings) {
     desktop.SDL_SetWindowMinimumSize(screen->window, MIN_WIDTH, MIN_HEIGHT);
     desktop.SDL_GL_SetSwapInterval(1);
     sn_error error;
-    screen->stage = sn_gl_stage_create(&error);
-    return screen->stage ? CLI_DONE : cli_fail(&error);
+    screen->renderer = sn_gl_renderer_create(&error);
+    return screen->renderer ? CLI_DONE : cli_fail(&error);
 }
 
 /* SDL is left running until the process ends: SDL_Quit unloads the driver, whose memory then looks like a leak. */
 static void close_display(display *screen) {
     if (screen->context) {
         widgets_destroy(screen->ui);
-        sn_gl_stage_destroy(screen->stage);
+        sn_gl_renderer_destroy(screen->renderer);
         desktop.SDL_GL_DeleteContext(screen->context);
     }
     if (screen->window) desktop.SDL_DestroyWindow(screen->window);
@@ -82,7 +82,7 @@ static void update_title(display *screen, const viewer *view) {
     if (view->paused) (void)snprintf(pause, sizeof pause, ", paused at %.2f s", view->time);
     char title[sizeof screen->title];
     (void)snprintf(title, sizeof title, "%s: %s%s%s%s%s", slash ? slash + 1 : view->args->file,
-                   view->file.acts[view->file.current].name, state ? " in " : "", state ? state : "", pause,
+                   view->file.playables[view->file.current].name, state ? " in " : "", state ? state : "", pause,
                    *view->failure ? " (out of date)" : "");
     if (strcmp(title, screen->title) == 0) return;
     memcpy(screen->title, title, sizeof title);
@@ -91,18 +91,18 @@ static void update_title(display *screen, const viewer *view) {
 
 static int draw(display *screen, viewer *view, bool moving) {
     area picture = view->picture = panels_picture(view);
-    production *show = &view->file.show;
-    sn_gl_group group = {show->figure, &show->playback.character, 1, show->hidden, view->settings.skeleton};
-    sn_gl_shot shot = view->shot;
-    shot.width = (uint32_t)ceilf(picture.width * screen->scale);
-    shot.height = (uint32_t)ceilf(picture.height * screen->scale);
-    shot.no_antialiasing = moving && screen->slow_frames == SLOW_FRAMES;
-    shot.groups = &group;
-    shot.group_count = 1;
+    picture_subject *subject = &view->file.subject;
+    sn_gl_group group = {subject->gl_model, &subject->playback.character, 1, subject->hidden, view->settings.skeleton};
+    sn_gl_frame frame = view->frame;
+    frame.width = (uint32_t)ceilf(picture.width * screen->scale);
+    frame.height = (uint32_t)ceilf(picture.height * screen->scale);
+    frame.no_antialiasing = moving && screen->slow_frames == SLOW_FRAMES;
+    frame.groups = &group;
+    frame.group_count = 1;
     sn_error error;
-    if (!sn_gl_stage_draw(screen->stage, &shot, &error)) return cli_fail(&error);
-    sn_gl_stage_present(screen->stage, 0, (int32_t)roundf(picture.x * screen->scale),
-                        (int32_t)roundf(view->window.height * screen->scale) - (int32_t)shot.height);
+    if (!sn_gl_renderer_draw(screen->renderer, &frame, &error)) return cli_fail(&error);
+    sn_gl_renderer_present(screen->renderer, 0, (int32_t)roundf(picture.x * screen->scale),
+                           (int32_t)roundf(view->window.height * screen->scale) - (int32_t)frame.height);
     panels_draw(view, screen->ui);
     desktop.SDL_GL_SwapWindow(screen->window);
     update_title(screen, view);

@@ -8,31 +8,31 @@
 #include <string.h>
 
 static void close_document(document *file) {
-    production_close(&file->show);
-    free(file->acts);
+    subject_close(&file->subject);
+    free(file->playables);
     free(file->morphs);
     *file = (document){0};
 }
 
-static int list_acts(document *file) {
-    const sn_pack *pack = file->show.playback.pack;
+static int list_playables(document *file) {
+    const sn_pack *pack = file->subject.playback.pack;
     size_t most = (size_t)1 + sn_pack_clip_count(pack) + sn_pack_timeline_count(pack) + sn_pack_graph_count(pack);
-    file->acts = calloc(most, sizeof *file->acts);
-    if (!file->acts) return cli_out_of_memory();
-    act *next = file->acts;
-    *next++ = (act){.kind = ACT_REST, .name = "Rest pose"};
+    file->playables = calloc(most, sizeof *file->playables);
+    if (!file->playables) return cli_out_of_memory();
+    playable *next = file->playables;
+    *next++ = (playable){.kind = PLAYABLE_REST, .name = "Rest pose"};
     for (uint32_t i = 0; i < sn_pack_clip_count(pack); i++)
-        *next++ = (act){.kind = ACT_CLIP, .clip = sn_pack_clips(pack)[i]};
+        *next++ = (playable){.kind = PLAYABLE_CLIP, .clip = sn_pack_clips(pack)[i]};
     for (uint32_t i = 0; i < sn_pack_timeline_count(pack); i++)
-        *next++ = (act){.kind = ACT_TIMELINE, .clip = sn_timeline_clip(sn_pack_timeline(pack, i))};
+        *next++ = (playable){.kind = PLAYABLE_TIMELINE, .clip = sn_timeline_clip(sn_pack_timeline(pack, i))};
     for (uint32_t i = 0; i < sn_pack_graph_count(pack); i++)
-        *next++ = (act){.kind = ACT_GRAPH, .graph = sn_pack_graphs(pack)[i]};
-    file->act_count = (uint32_t)most;
-    for (uint32_t i = 1; i < file->act_count; i++) {
-        act *item = &file->acts[i];
+        *next++ = (playable){.kind = PLAYABLE_GRAPH, .graph = sn_pack_graphs(pack)[i]};
+    file->playable_count = (uint32_t)most;
+    for (uint32_t i = 1; i < file->playable_count; i++) {
+        playable *item = &file->playables[i];
         item->name = item->clip ? sn_clip_name(item->clip) : sn_graph_name(item->graph);
         if (!*item->name) item->name = "(unnamed)";
-        if (item->clip == file->show.playback.clip && item->graph == file->show.playback.graph) file->current = i;
+        if (item->clip == file->subject.playback.clip && item->graph == file->subject.playback.graph) file->current = i;
     }
     return CLI_DONE;
 }
@@ -40,14 +40,14 @@ static int list_acts(document *file) {
 static int read_document(viewer *view, cli_args args, document *file) {
     args.on_input = watcher_add;
     args.user = &view->watch;
-    return cli_playback_open(&args, true, &file->show.playback);
+    return cli_playback_open(&args, true, &file->subject.playback);
 }
 
 static int prepare_document(const cli_args *args, document *file) {
-    int status = production_prepare(&file->show, args, 1);
-    if (status == CLI_DONE) status = list_acts(file);
+    int status = subject_prepare(&file->subject, args, 1);
+    if (status == CLI_DONE) status = list_playables(file);
     if (status != CLI_DONE) return status;
-    uint32_t count = sn_pack_model(file->show.playback.pack)->morph_count;
+    uint32_t count = sn_pack_model(file->subject.playback.pack)->morph_count;
     file->morphs = calloc(count + 1, sizeof *file->morphs);
     if (!file->morphs) return cli_out_of_memory();
     for (uint32_t i = 0; i < count; i++) file->morphs[i] = NAN;
@@ -57,28 +57,28 @@ static int prepare_document(const cli_args *args, document *file) {
 /* A graph is only ever looked at where it is: going back would lose what the user has set. */
 static double first_time(const viewer *view) { return view->file.animator ? view->time : 0; }
 
-static int trace(viewer *view) {
-    view->file.show.trace_count = 0;
+static int lay_trails(viewer *view) {
+    view->file.subject.trail_count = 0;
     if (view->file.animator) return CLI_DONE;
-    return production_trace(&view->file.show, view->args, view->settings.path, 0, viewer_duration(view));
+    return subject_lay_trails(&view->file.subject, view->args, view->settings.path, 0, viewer_duration(view));
 }
 
-int viewer_survey(viewer *view) {
-    production *show = &view->file.show;
+int viewer_aim_camera(viewer *view) {
+    picture_subject *subject = &view->file.subject;
     view->picture = panels_picture(view);
     picture_settings settings = view->settings;
     settings.width = (uint32_t)view->picture.width;
     settings.height = (uint32_t)view->picture.height;
     /* Where a graph will go is up to the user. */
     if (view->file.animator && settings.camera == CAMERA_AUTO) settings.camera = CAMERA_FOLLOW;
-    int status = production_survey(show, &settings, first_time(view), viewer_duration(view), NULL, 0);
-    if (status == CLI_DONE) status = trace(view);
+    int status = subject_aim_camera(subject, &settings, first_time(view), viewer_duration(view), NULL, 0);
+    if (status == CLI_DONE) status = lay_trails(view);
     viewer_advance(view, 0);
     return status;
 }
 
 /* The graph that the command line named keeps its --set and --travel until something else is chosen. */
-static int choose(cli_playback *playback, const cli_args *args, const act *item) {
+static int choose(cli_playback *playback, const cli_args *args, const playable *item) {
     if (item->graph != playback->graph) {
         cli_script *script = NULL;
         cli_args bare = {.command = args->command, .file = args->file};
@@ -95,15 +95,15 @@ static int choose(cli_playback *playback, const cli_args *args, const act *item)
 
 int viewer_play(viewer *view, uint32_t index) {
     document *file = &view->file;
-    const act *item = &file->acts[index];
-    int status = choose(&file->show.playback, view->args, item);
+    const playable *item = &file->playables[index];
+    int status = choose(&file->subject.playback, view->args, item);
     if (status != CLI_DONE) return status;
-    file->animator = item->graph ? cli_script_animator(file->show.playback.script) : NULL;
+    file->animator = item->graph ? cli_script_animator(file->subject.playback.script) : NULL;
     file->current = index;
     view->time = 0;
     view->reveal_current = true;
-    view->settings.path = view->always_path || item->kind == ACT_TIMELINE;
-    return viewer_survey(view);
+    view->settings.path = view->always_path || item->kind == PLAYABLE_TIMELINE;
+    return viewer_aim_camera(view);
 }
 
 int viewer_read(viewer *view) {
@@ -115,7 +115,7 @@ int viewer_start(viewer *view) {
     double *times = NULL;
     size_t count = 0;
     int status = prepare_document(view->args, &view->file);
-    if (status == CLI_DONE) status = cli_playback_times(view->args, &view->file.show.playback, &times, &count);
+    if (status == CLI_DONE) status = cli_playback_times(view->args, &view->file.subject.playback, &times, &count);
     if (status == CLI_DONE) status = viewer_play(view, view->file.current);
     if (status == CLI_DONE && count) viewer_seek(view, times[0]);
     free(times);
@@ -131,8 +131,8 @@ static int32_t find_again(name_of *name, const document *old, uint32_t index, co
     return SN_NONE;
 }
 
-static const sn_model *model_of(const document *file) { return sn_pack_model(file->show.playback.pack); }
-static const char *act_name(const document *file, uint32_t index) { return file->acts[index].name; }
+static const sn_model *model_of(const document *file) { return sn_pack_model(file->subject.playback.pack); }
+static const char *playable_name(const document *file, uint32_t index) { return file->playables[index].name; }
 static const char *morph_name(const document *file, uint32_t index) { return model_of(file)->morphs[index].name; }
 
 static const char *mesh_name(const document *file, uint32_t index) {
@@ -142,14 +142,14 @@ static const char *mesh_name(const document *file, uint32_t index) {
 static void keep_choices(const document *old, document *now) {
     for (uint32_t i = 0; i < model_of(now)->mesh_count; i++) {
         int32_t before = find_again(mesh_name, now, i, old, model_of(old)->mesh_count);
-        now->show.hidden[i] = before != SN_NONE && old->show.hidden[before];
+        now->subject.hidden[i] = before != SN_NONE && old->subject.hidden[before];
     }
     for (uint32_t i = 0; i < model_of(now)->morph_count; i++) {
         int32_t before = find_again(morph_name, now, i, old, model_of(old)->morph_count);
         if (before != SN_NONE) now->morphs[i] = old->morphs[before];
     }
-    int32_t current = find_again(act_name, old, old->current, now, now->act_count);
-    if (current != SN_NONE && old->act_count > 1) now->current = (uint32_t)current;
+    int32_t current = find_again(playable_name, old, old->current, now, now->playable_count);
+    if (current != SN_NONE && old->playable_count > 1) now->current = (uint32_t)current;
 }
 
 static void keep_parameters(const sn_animator *old, sn_animator *now) {
@@ -196,7 +196,7 @@ void viewer_close(viewer *view) {
 }
 
 double viewer_duration(const viewer *view) {
-    const sn_clip *clip = view->file.acts[view->file.current].clip;
+    const sn_clip *clip = view->file.playables[view->file.current].clip;
     return clip ? sn_clip_duration(clip) : 0;
 }
 
@@ -207,7 +207,7 @@ void viewer_toggle_pause(viewer *view) {
 
 void viewer_toggle_path(viewer *view) {
     view->always_path = view->settings.path = !view->settings.path;
-    (void)trace(view);
+    (void)lay_trails(view);
 }
 
 void viewer_seek(viewer *view, double time) {
@@ -217,14 +217,14 @@ void viewer_seek(viewer *view, double time) {
 
 static void pose_character(viewer *view, double step) {
     document *file = &view->file;
-    sn_character *character = file->show.playback.character;
+    sn_character *character = file->subject.playback.character;
     view->time += step;
     if (!file->animator && step > 0) {
         view->time = sn_loop_time(view->once ? SN_LOOP_ONCE : SN_LOOP_REPEAT, viewer_duration(view), view->time);
         view->paused = view->once && view->time >= viewer_duration(view);
     }
     if (file->animator) sn_animator_update(file->animator, 0); /* so that it answers its controls while paused */
-    if (cli_playback_seek(&file->show.playback, view->time) != CLI_DONE) {
+    if (cli_playback_seek(&file->subject.playback, view->time) != CLI_DONE) {
         (void)snprintf(view->failure, sizeof view->failure, "%s", cli_last_failure());
         viewer_seek(view, 0);
     }
@@ -242,12 +242,12 @@ void viewer_advance(viewer *view, double seconds) {
     pose_character(view, step);
 
     /* The camera trails the character a little, which evens out its wobble, but never lets it get away. */
-    sn_vec3 middle = staging_middle(view->file.show.plan);
+    sn_vec3 middle = auto_camera_middle(view->file.subject.camera);
     sn_vec3 lag = vector_between(middle, view->middle);
-    float kept = step > 0 ? fminf(expf(-3 * (float)step), 0.2F * view->shot.radius / sqrtf(vector_dot(lag, lag))) : 0;
+    float kept = step > 0 ? fminf(expf(-3 * (float)step), 0.2F * view->frame.radius / sqrtf(vector_dot(lag, lag))) : 0;
     view->middle = kept > 0 ? vector_step(middle, lag, kept) : middle;
-    view->shot = production_shot(&view->file.show, &view->settings, view->middle);
-    view->shot.camera.target = vector_step(view->shot.camera.target, view->pan, 1);
-    view->shot.camera.distance *= 1.2F;
-    view->shot.radius *= 1.25F;
+    view->frame = subject_frame(&view->file.subject, &view->settings, view->middle);
+    view->frame.camera.target = vector_step(view->frame.camera.target, view->pan, 1);
+    view->frame.camera.distance *= 1.2F;
+    view->frame.radius *= 1.25F;
 }

@@ -2,7 +2,7 @@
 #ifndef SN_CLI_VIEWER_H
 #define SN_CLI_VIEWER_H
 
-#include "../render/production.h"
+#include "../render/subject.h"
 #include "desktop.h"
 #include "widgets.h"
 
@@ -10,21 +10,21 @@
 
 #define MAX_SPEED 4.0
 
-typedef enum act_kind { ACT_REST, ACT_CLIP, ACT_TIMELINE, ACT_GRAPH } act_kind;
+typedef enum playable_kind { PLAYABLE_REST, PLAYABLE_CLIP, PLAYABLE_TIMELINE, PLAYABLE_GRAPH } playable_kind;
 
 /* Something that can be played. */
-typedef struct act {
-    act_kind kind;
+typedef struct playable {
+    playable_kind kind;
     const char *name;
     const sn_clip *clip;
     const sn_graph *graph;
-} act;
+} playable;
 
 /* All that is replaced when the file is read again. */
 typedef struct document {
-    production show;
-    act *acts;
-    uint32_t act_count, current;
+    picture_subject subject;
+    playable *playables;
+    uint32_t playable_count, current;
     sn_animator *animator; /* the playback's, while a graph is current */
     float *morphs;         /* what the sliders hold; NaN leaves a morph to the animation */
 } document;
@@ -59,7 +59,7 @@ typedef struct viewer {
     picture_settings settings;
     bool always_path;    /* and not only for timelines */
     sn_vec3 middle, pan; /* where the camera takes the character to be; how far the user has moved its target */
-    sn_gl_shot shot;
+    sn_gl_frame frame;
 
     area window, picture;
     pointer mouse;
@@ -74,7 +74,7 @@ int viewer_reload(viewer *view);
 int viewer_play(viewer *view, uint32_t index);
 
 /* Aims the camera afresh at what is playing. */
-int viewer_survey(viewer *view);
+int viewer_aim_camera(viewer *view);
 void viewer_close(viewer *view);
 
 double viewer_duration(const viewer *view);

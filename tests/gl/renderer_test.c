@@ -46,18 +46,18 @@ static void a_crowd_looks_as_its_members_do_one_by_one(void **state) {
         sn_pose_set_position(sn_character_pose(characters[i]), 0, VEC3(1.5F * (float)i - 2, 0, 0));
         sn_pose_set_morph(sn_character_pose(characters[i]), 0, 0.25F * (float)i);
         sn_character_refresh(characters[i]);
-        singles[i] = (sn_gl_group){sn_gl_figure_create(characters[i], 1, NULL), &characters[i], 1, NULL, false};
+        singles[i] = (sn_gl_group){sn_gl_model_create(characters[i], 1, NULL), &characters[i], 1, NULL, false};
     }
-    sn_gl_group crowd = {sn_gl_figure_create(characters[0], CROWD, NULL), characters, CROWD, NULL, false};
-    sn_gl_stage *stage = sn_gl_stage_create(NULL);
-    sn_gl_shot shot = {.width = SIDE, .height = SIDE, .camera.distance = 10, .groups = singles, .group_count = CROWD};
+    sn_gl_group crowd = {sn_gl_model_create(characters[0], CROWD, NULL), characters, CROWD, NULL, false};
+    sn_gl_renderer *renderer = sn_gl_renderer_create(NULL);
+    sn_gl_frame frame = {.width = SIDE, .height = SIDE, .camera.distance = 10, .groups = singles, .group_count = CROWD};
     static uint8_t pictures[2][4 * SIDE * SIDE];
     for (int i = 0; i < 2; i++) {
-        assert_true(sn_gl_stage_draw(stage, &shot, NULL));
-        sn_gl_stage_read(stage, pictures[i]);
+        assert_true(sn_gl_renderer_draw(renderer, &frame, NULL));
+        sn_gl_renderer_read(renderer, pictures[i]);
         assert_int_equal(glGetError(), GL_NO_ERROR);
-        shot.groups = &crowd;
-        shot.group_count = 1;
+        frame.groups = &crowd;
+        frame.group_count = 1;
     }
     assert_memory_equal(pictures[0], pictures[1], sizeof pictures[0]);
     double pixels_a_metre = SIDE / (20 * tan(SN_PI / 12));
@@ -65,14 +65,14 @@ static void a_crowd_looks_as_its_members_do_one_by_one(void **state) {
 
     sn_error error;
     crowd.character_count = CROWD + 1;
-    assert_false(sn_gl_stage_draw(stage, &shot, &error));
+    assert_false(sn_gl_renderer_draw(renderer, &frame, &error));
     assert_contains(error.message, "room for 3");
-    shot.width = 0;
-    assert_false(sn_gl_stage_draw(stage, &shot, &error));
-    sn_gl_stage_destroy(stage);
-    sn_gl_figure_destroy(crowd.figure);
+    frame.width = 0;
+    assert_false(sn_gl_renderer_draw(renderer, &frame, &error));
+    sn_gl_renderer_destroy(renderer);
+    sn_gl_model_destroy(crowd.model);
     for (int i = 0; i < CROWD; i++) {
-        sn_gl_figure_destroy(singles[i].figure);
+        sn_gl_model_destroy(singles[i].model);
         sn_character_destroy(characters[i]);
     }
     sn_pack_close(pack);
