@@ -86,7 +86,7 @@ static sn_timeline_track read_track(sn_field entry) {
 static void read_timeline(sn_field entry) {
     sn_field_keys(entry, SN_WORDS("tracks", "loop"));
     sn_timeline_desc timeline = {.name = sn_field_key(entry)};
-    timeline.loop = sn_field_loop(sn_field_get(entry, "loop"), SN_LOOP_REPEAT);
+    timeline.loop = sn_field_loop(sn_field_get(entry, "loop"), SN_LOOP_ONCE);
     sn_field list = sn_field_need(entry, "tracks");
     timeline.track_count = sn_field_count(list);
     sn_timeline_track *tracks = sn_field_alloc(list, timeline.track_count, sizeof *tracks);
