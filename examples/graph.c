@@ -15,8 +15,7 @@ static sn_graph *build_graph(const sn_pack *pack, const char *idle, const char *
     sn_graph_add_state(b, machine, "walk", walking);
     sn_graph_add_transition(b, machine, &(sn_transition){"idle", "walk", .when = "body.speed > 0", .fade = "0.2"});
     sn_graph_add_transition(b, machine, &(sn_transition){"walk", "idle", .when = "body.speed <= 0", .fade = "0.4"});
-    sn_graph *graph = sn_graph_create(sn_pack_skeleton(pack), sn_graph_builder_finish(b, machine, error),
-                                      sn_pack_clips(pack), sn_pack_clip_count(pack), error);
+    sn_graph *graph = sn_pack_create_graph(pack, sn_graph_builder_finish(b, machine, error), error);
     sn_graph_builder_destroy(b);
     return graph;
 }

@@ -115,15 +115,14 @@ static sn_graph *build_graph(const sn_pack *pack, const gaits *gait) {
     sn_graph_add_transition(builder, machine,
                             &(sn_transition){.from = "move", .to = "idle", .when = "pace <= 0.1", .fade = "0.25"});
 
-    const sn_graph_desc *desc = sn_graph_builder_finish(builder, machine, &error);
-    sn_graph *graph = desc ? sn_graph_create(sn_pack_skeleton(pack), desc, NULL, 0, &error) : NULL;
+    sn_graph *graph = sn_pack_create_graph(pack, sn_graph_builder_finish(builder, machine, &error), &error);
     require(graph, &error);
     sn_graph_builder_destroy(builder);
     return graph;
 }
 
 /* Turns the character, and carries it forward unless root motion does. */
-static void steer(sn_animator *animator, const gaits *gait, double seconds) {
+static void steer(sn_character *character, sn_animator *animator, const gaits *gait, double seconds) {
     const Uint8 *keys = SDL_GetKeyboardState(NULL);
     bool forward = keys[SDL_SCANCODE_UP] || keys[SDL_SCANCODE_W];
     int turn = (keys[SDL_SCANCODE_LEFT] || keys[SDL_SCANCODE_A]) - (keys[SDL_SCANCODE_RIGHT] || keys[SDL_SCANCODE_D]);
@@ -135,13 +134,9 @@ static void steer(sn_animator *animator, const gaits *gait, double seconds) {
     double run = fmax(pace - 1, 0);
     double stride = (1 - run) * gait->stride[WALK] + run * gait->stride[RUN];
     double cycle = (1 - run) * sn_clip_duration(gait->clips[WALK]) + run * sn_clip_duration(gait->clips[RUN]);
-    sn_transform step = sn_transform_identity();
-    step.rotation = sn_quat_from_axis_angle((sn_vec3){0, 1, 0}, (float)(2.5 * turn * seconds));
+    sn_motion step = {.heading = (float)(2.5 * turn * seconds)};
     if (!gait->traveller && cycle > 0) step.position.z = (float)(fmin(pace, 1) * stride / cycle * seconds);
-    sn_mat4 move = sn_mat4_from_transform(step);
-    sn_mat4 place = sn_animator_transform(animator);
-    place = sn_mat4_multiply(&place, &move);
-    sn_animator_set_transform(animator, &place);
+    sn_character_move(character, step);
 }
 
 static void show(SDL_Window *window, sn_gl_renderer *renderer, const sn_gl_group *group, const sn_animator *animator,
@@ -182,7 +177,7 @@ int main(int argc, char **argv) {
     require(renderer && model, &error);
     sn_gl_group group = {.model = model, .characters = &character, .character_count = 1};
     for (double seconds = 0; next_frame(window, &seconds);) {
-        steer(animator, &gait, seconds);
+        steer(character, animator, &gait, seconds);
         sn_character_animate(character, animator, seconds);
         show(window, renderer, &group, animator, gait.height);
     }

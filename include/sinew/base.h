@@ -2,8 +2,8 @@
  *
  * Throughout the API:
  * - A function that can fail returns NULL or false and fills `error`, which may be NULL.
- * - Given NULL for a pack, clip or graph, as from a call that failed, a function that makes something of it fails too
- *   and leaves `error` as it is. So such calls can be nested and checked once.
+ * - Given NULL for a pack, clip, timeline or graph, as from a call that failed, a function that makes something of it
+ *   fails too and leaves `error` as it is. So such calls can be nested and checked once.
  * - A zeroed descriptor, or NULL in its place, means the defaults.
  * - Destroying NULL does nothing.
  * - Functions without an `error` parameter never allocate. */

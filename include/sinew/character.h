@@ -29,15 +29,21 @@ typedef struct sn_part {
 sn_character *sn_character_create(const sn_pack *pack, sn_error *error);
 void sn_character_destroy(sn_character *character);
 
-/* sn_player_play with the pack's clip of that name. */
+/* sn_player_play with the pack's clip or timeline of that name. A character that leaves a timeline stays where its pins
+ * have put it. Given NULL for the character, it fails and leaves `error` as it is. */
 bool sn_character_play(sn_character *character, const char *clip, double fade, sn_error *error);
 
-/* Advances the player, samples it into the pose, and refreshes. */
+/* Advances the player, samples it into the pose, and refreshes. After an animator, the player fades from what that was
+ * showing, and the node of its root motion stays in place. */
 void sn_character_update(sn_character *character, double seconds);
 
 /* The same with an animator in the player's place. Its root motion moves the character on from the last transform that
  * either was given. */
 void sn_character_animate(sn_character *character, sn_animator *animator, double seconds);
+
+/* Makes an animator take over from what is showing: it goes on from where the character stands, and fades in over the
+ * next `fade` seconds of sn_character_animate. Without this call it takes over from the player at once. */
+void sn_character_fade_to_animator(sn_character *character, sn_animator *animator, double fade);
 
 /* Shows an animator as it stands, as after sn_animator_restore or sn_animator_set_time. */
 void sn_character_show(sn_character *character, sn_animator *animator);
@@ -45,8 +51,12 @@ void sn_character_show(sn_character *character, sn_animator *animator);
 /* Brings the matrices and parts up to date with the pose, for hosts that write the pose themselves. */
 void sn_character_refresh(sn_character *character);
 
-/* Places the character in the world from the next refresh on. It starts as the identity. */
+/* Places the character in the world from the next refresh on. It starts as the identity. A change between
+ * clips and animators in the same frame does not move it from there. */
 void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world);
+
+/* Moves and turns the character from where it is, as steering does. */
+void sn_character_move(sn_character *character, sn_motion motion);
 
 /* Where the character is: the last transform set, moved by any root motion since. */
 sn_mat4 sn_character_transform(const sn_character *character);

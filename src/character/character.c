@@ -33,19 +33,16 @@ void sn_character_destroy(sn_character *character) {
     sn_free(character);
 }
 
-bool sn_character_play(sn_character *character, const char *clip, double fade, sn_error *error) {
-    const sn_clip *found = sn_pack_find_clip(character->pack, clip, error);
-    return found && sn_player_play(&character->player, found, fade);
-}
-
 void sn_character_update(sn_character *character, double seconds) {
+    if (character->shows_animator) sn_character_leave_animator(character);
     sn_player_advance(&character->player, seconds);
     sn_player_sample(&character->player, character->pose);
     sn_character_refresh(character);
 }
 
 void sn_character_refresh(sn_character *character) {
-    sn_pose_to_world(character->pose, character->placed ? &character->transform : NULL, character->matrices);
+    character->host_placed = false;
+    sn_pose_to_world(character->pose, character->has_transform ? &character->transform : NULL, character->matrices);
     for (uint32_t i = 0; i < character->palette_count; i++)
         sn_skin_palette(character->skeleton, character->palettes[i].skin, character->matrices,
                         character->palettes[i].matrices);
@@ -53,13 +50,13 @@ void sn_character_refresh(sn_character *character) {
 }
 
 void sn_character_set_transform(sn_character *character, const sn_mat4 *object_to_world) {
-    character->placed = object_to_world != NULL;
-    character->moved = true;
+    character->has_transform = object_to_world != NULL;
+    character->host_placed = character->animator_is_behind = true;
     if (object_to_world) character->transform = *object_to_world;
 }
 
 sn_mat4 sn_character_transform(const sn_character *character) {
-    return character->placed ? character->transform : mat4_identity();
+    return character->has_transform ? character->transform : mat4_identity();
 }
 
 const sn_skeleton *sn_character_skeleton(const sn_character *character) { return character->skeleton; }

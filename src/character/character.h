@@ -18,11 +18,15 @@ struct sn_character {
     sn_mat4 *matrices;
     sn_character_palette *palettes;
     uint32_t palette_count;
-    bool placed; /* whether `transform` has been set */
-    bool moved;  /* whether the host has set it since an animator last did */
+    bool has_transform;
+    bool host_placed;        /* the host has set the transform since the last refresh */
+    bool animator_is_behind; /* the transform has changed since an animator last had it */
+    bool shows_animator;     /* and not the player */
     struct sn_attachment *attachments;
     sn_player player;
     sn_mat4 transform;
+    double fade_left, fade_length; /* from the player's frozen pose to the animator */
+    int32_t root_motion_node;      /* the animator's */
 
     const sn_pack *pack;
     sn_part *parts;
@@ -30,6 +34,12 @@ struct sn_character {
     struct sn_part_shape *shapes; /* one for each part, or NULL until they are asked for */
     sn_arena arena;
 };
+
+/* Makes the animator's root motion go on from the character's transform, if that has changed. */
+void sn_character_tell_place(sn_character *character, sn_animator *animator);
+
+/* Makes the player go on from what an animator was showing. */
+void sn_character_leave_animator(sn_character *character);
 
 /* Gives the character a part for each of its pack's meshes. */
 bool sn_character_dress(sn_character *character, sn_error *error);

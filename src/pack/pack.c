@@ -142,5 +142,8 @@ uint32_t sn_pack_clip_count(const sn_pack *pack) { return pack->clip_count; }
 const sn_clip *const *sn_pack_clips(const sn_pack *pack) { return pack->clip_list; }
 
 const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error *error) {
-    return sn_clips_find(pack->clip_list, pack->clip_count + pack->timeline_count, name, error);
+    const sn_clip *clip = sn_clips_find(pack->clip_list, pack->clip_count + pack->timeline_count, name, error);
+    if (!clip && error && sn_pack_find_graph(pack, name, NULL))
+        sn_error_set(error, SN_ERROR_NAME, "'%s' is a graph, not a clip", name);
+    return clip;
 }

@@ -105,6 +105,15 @@ class GraphTest(CliTest):
         self.assertEqual(lines[0], "1.00 s: idle -> walk: body.speed > 0 (body.speed = 1)")
         self.assertNear([float(word) for word in lines[-1].split()[2:]], [0, 1.1], 2e-3)
 
+    def test_the_cut_scene_example(self):
+        self.sinew("build", DATA / "handover" / "recipe.json", "-o", "hero.sinew")
+        command = [example("cut_scene"), "hero.sinew", "corner", "walker", "idle"]
+        lines = subprocess.check_output(command, cwd=self.folder, text=True).splitlines()
+        places = [[float(word) for word in line.split()[-2:]] for line in lines]
+        self.assertNear(places[0], [0, 2], 2e-3)
+        self.assertNear(places[1], [0.94, 1.704], 2e-3)  # a metre along an arc of 0.6 radians, from facing +X
+        self.assertNear(places[2], places[1], 2e-3)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -129,7 +129,7 @@ static void timeline_write_covered(const sn_timeline *timeline, const sn_pose *f
         if (timeline->morphs[i]) sn_pose_weights(to)[i] = sn_pose_weights(from)[i];
 }
 
-static void timeline_write_roots(const sn_pose *from, const sn_place *object, sn_pose *to) {
+void sn_place_roots(const sn_pose *from, const sn_place *object, sn_pose *to) {
     const sn_skeleton *skeleton = to->skeleton;
     for (uint32_t i = 0; i < skeleton->root_count; i++) {
         int32_t root = skeleton->order[i];
@@ -159,7 +159,7 @@ static sn_place timeline_evaluate(const sn_timeline *timeline, double time, bool
     }
     timeline_write_covered(timeline, poses[0], pose);
     sn_place unmoved = place_identity();
-    if (pinned) timeline_write_roots(poses[0], fold ? &object : &unmoved, pose);
+    if (pinned) sn_place_roots(poses[0], fold ? &object : &unmoved, pose);
     return object;
 }
 

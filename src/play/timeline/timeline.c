@@ -180,6 +180,7 @@ static bool timeline_copy_track(sn_timeline *timeline, sn_laid_track *track, con
 }
 
 sn_timeline *sn_timeline_copy(const sn_timeline *timeline, sn_error *error) {
+    if (!timeline) return NULL;
     sn_timeline_desc desc = {timeline->clip.name, NULL, timeline->track_count, timeline->clip.loop};
     sn_timeline *copy = timeline_allocate(timeline->clip.skeleton, &desc, error);
     bool filled = copy != NULL;

@@ -223,6 +223,9 @@ void sn_strip_apply(sn_strip_at at, float weight, const sn_pose *under, sn_pose 
 /* Lays the track, up to strip `last`, over poses[0], and gives the object's place. Reorders the three poses. */
 sn_place sn_strips_apply(const sn_laid_track *track, uint32_t last, double time, sn_pose **poses);
 
+/* Writes the root nodes of `from`, moved by `object`. The poses may be the same. */
+void sn_place_roots(const sn_pose *from, const sn_place *object, sn_pose *to);
+
 void sn_timeline_sample_clip(const sn_clip *clip, double seconds, sn_pose *pose);
 
 /* joins.c */
