@@ -311,6 +311,28 @@ static void a_lopsided_rest_pose_mirrors_too(void **unused) {
     rig_destroy(&made);
 }
 
+static void a_root_whose_name_seems_to_have_a_side_still_mirrors(void **unused) {
+    (void)unused;
+    rig made = rig_create((rig_desc){.family = RIG_UNITY});
+    sn_node nodes[64];
+    uint32_t count = sn_skeleton_node_count(made.skeleton);
+    memcpy(nodes, sn_skeleton_nodes(made.skeleton), count * sizeof *nodes);
+    nodes[sn_skeleton_order(made.skeleton)[0]].name = "Unit_R2";
+    sn_skeleton *skeleton = sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = count}, NULL);
+    sn_pose *pose = sn_pose_create(skeleton, NULL);
+    sn_mirror *mirror = sn_mirror_create(skeleton, NULL, 0, NULL);
+    sn_pose_set_euler(pose, made.roles[SN_ROLE_UPPER_LEG], VEC3(0, 0, 0.3F), SN_EULER_YXZ);
+    sn_pose_set_euler(pose, made.roles[SN_ROLE_HEAD], VEC3(0, 0.5F, 0), SN_EULER_YXZ);
+    sn_mirror_pose(mirror, pose, pose);
+    assert_same_rotation(sn_pose_rotation(pose, made.roles[SN_ROLE_UPPER_LEG + SN_ROLE_RIGHT]),
+                         quat_from_axis_angle(VEC3(0, 0, 1), -0.3F), 1e-5);
+    assert_same_rotation(sn_pose_rotation(pose, made.roles[SN_ROLE_HEAD]), quat_from_axis_angle(VEC3(0, 1, 0), -0.5F),
+                         1e-5);
+    sn_mirror_destroy(mirror);
+    destroy(pose);
+    rig_destroy(&made);
+}
+
 static void random_skeletons_never_crash(void **unused) {
     (void)unused;
     uint64_t seed = 10;
@@ -376,6 +398,7 @@ int main(void) {
         cmocka_unit_test(bad_maps_are_refused),
         cmocka_unit_test(mirroring_swaps_sides_and_undoes_itself),
         cmocka_unit_test(a_lopsided_rest_pose_mirrors_too),
+        cmocka_unit_test(a_root_whose_name_seems_to_have_a_side_still_mirrors),
         cmocka_unit_test(random_skeletons_never_crash),
         cmocka_unit_test(every_allocation_may_fail),
     };

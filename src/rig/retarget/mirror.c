@@ -34,10 +34,13 @@ static int32_t mirror_find(const mirror_key *keys, uint32_t count, const char *n
     return found->index;
 }
 
-/* Pairs two joints and the nodes above them, if they are equally far below where they fork. */
+/* Pairs two joints and the nodes above them, if they are equally far below where they fork. What holds both sides is
+ * its own twin, whatever its name. */
 static void mirror_pair_line(sn_mirror *mirror, int32_t left, int32_t right) {
     const sn_node *nodes = mirror->skeleton->nodes;
     int32_t fork = sn_node_common_ancestor(mirror->skeleton, left, right);
+    for (int32_t node = fork; node != SN_NONE && mirror->nodes[node].twin == SN_NONE; node = nodes[node].parent)
+        mirror->nodes[node].twin = node;
     int32_t a = left;
     int32_t b = right;
     for (; a != fork && b != fork; b = nodes[b].parent) a = nodes[a].parent;
@@ -70,6 +73,17 @@ static void mirror_pair_nodes(sn_mirror *mirror, const sn_humanoid *humanoid, mi
         if (twin == SN_NONE || mirror->nodes[twin].twin != SN_NONE) continue;
         mirror->nodes[node].twin = twin;
         mirror->nodes[twin].twin = node;
+    }
+}
+
+/* A node is mirrored in its parent's space, so both parents need twins. */
+static void mirror_drop_orphans(sn_mirror *mirror) {
+    const sn_skeleton *skeleton = mirror->skeleton;
+    for (uint32_t i = skeleton->root_count; i < skeleton->node_count; i++) {
+        sn_mirrored *node = &mirror->nodes[skeleton->order[i]];
+        if (node->twin == SN_NONE || mirror->nodes[skeleton->order_parents[i]].twin != SN_NONE) continue;
+        mirror->nodes[node->twin].twin = SN_NONE;
+        node->twin = SN_NONE;
     }
 }
 
@@ -215,6 +229,7 @@ static bool mirror_fill(sn_mirror *mirror, const sn_retarget_desc *motion, sn_ar
         return false;
     if (rig.humanoid.nodes[SN_ROLE_HIPS] != SN_NONE && !sn_rig_find_frames(&rig, motion, work, error)) return false;
     mirror_pair_nodes(mirror, &rig.humanoid, keys);
+    mirror_drop_orphans(mirror);
     mirror_pair_morphs(mirror, keys);
     mirror_relate_all(mirror, &rig);
     uint32_t groups = sn_group_count(skeleton->node_count);
