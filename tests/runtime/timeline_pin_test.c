@@ -71,6 +71,27 @@ static void auto_finds_the_planted_foot(void **state) {
     assert_int_equal(sn_timeline_strip(timeline, 0, 3).pinned, WALKER_FOOT_R);
 }
 
+static void auto_tells_feet_from_controls_by_whole_words(void **state) {
+    (void)state;
+    const char *const names[][2] = {
+        {"Viking_Foot_L", "footIK.l"}, {"TrollFootL", "heel_roll"}, {"frontpaw", "ik_foot"}};
+    for (size_t i = 0; i < SN_COUNT_OF(names); i++) {
+        sn_node nodes[] = {{"hips", SN_NONE, sn_transform_identity(), SN_NONE},
+                           {names[i][1], 0, sn_transform_identity(), SN_NONE},
+                           {names[i][0], 0, sn_transform_identity(), SN_NONE}};
+        nodes[1].rest.position.y = -1;
+        sn_skeleton *skeleton = sn_skeleton_create(&(sn_skeleton_desc){.nodes = nodes, .node_count = 3}, NULL);
+        sn_track track = {.key_count = 2, .rate = 1, .values = (const float[]){0, 1, 0, 0, 1, 1}};
+        sn_clip *clip = sn_clip_create(skeleton, &(sn_clip_desc){.tracks = &track, .track_count = 1}, NULL);
+        sn_timeline *timeline = sn_timeline_create(skeleton, NULL, NULL, 0, NULL);
+        sn_strip_id id = sn_timeline_add(timeline, 0, &(sn_strip){.source = clip, .pin = SN_PIN_AUTO}, NULL);
+        assert_int_equal(sn_timeline_find_strip(timeline, id).pinned, 2);
+        sn_timeline_destroy(timeline);
+        sn_clip_destroy(clip);
+        sn_skeleton_destroy(skeleton);
+    }
+}
+
 static void joins_are_measured(void **state) {
     walker *rig = *state;
     sn_timeline *timeline = LAY(rig, {.clip = "at4"}, {"at8", .after = true, .overlap = 1},
@@ -220,6 +241,7 @@ int main(void) {
         cmocka_unit_test(a_pinned_foot_stays_through_a_blend),
         cmocka_unit_test(a_blend_after_turning_about_does_not_spin),
         cmocka_unit_test(auto_finds_the_planted_foot),
+        cmocka_unit_test(auto_tells_feet_from_controls_by_whole_words),
         cmocka_unit_test(joins_are_measured),
         cmocka_unit_test(ten_thousand_pins_lose_no_precision),
         cmocka_unit_test(an_edited_timeline_plays_as_a_fresh_one),

@@ -1,6 +1,9 @@
 /* Measures strips one at a time, and finds the foot that they stand on. */
 #include "play/timeline/timeline.h"
 
+#include "rig/names.h"
+#include "rig/retarget/names.h"
+
 #include <string.h>
 
 /* A foot counts as higher by the way that it travels in this time. */
@@ -82,15 +85,13 @@ static bool probe_name_has(const char *name, const char *const *words) {
 /* Feet are known by their names, or else are the ends of the hierarchy. */
 static void probe_find_feet(sn_strip_probe *probe) {
     static const char *const feet[] = {"foot", "toe", "ankle", "heel", "paw", "hoof", NULL};
-    static const char *const others[] = {"ik",   "root",   "control", "ctrl",  "pole",
-                                         "roll", "target", "spawn",   "wheel", NULL};
+    static const char *const others[] = {"root", "spawn", "wheel", NULL};
     const sn_skeleton *skeleton = probe->skeleton;
     bool named = false;
     for (uint32_t i = 0; i < skeleton->node_count; i++) {
-        const char *name = skeleton->nodes[i].name;
-        const char *colon = strrchr(name, ':');
-        if (colon) name = colon + 1;
-        probe->feet[i] = probe_name_has(name, feet) && !probe_name_has(name, others);
+        const char *name = sn_name_without_prefix(skeleton->nodes[i].name);
+        probe->feet[i] =
+            probe_name_has(name, feet) && !probe_name_has(name, others) && !sn_joint_name_read(name).helper;
         named |= probe->feet[i];
     }
     probe->feet_known = true;
