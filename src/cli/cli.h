@@ -21,7 +21,7 @@ typedef struct cli_command {
     const char *name;
     const char *synopsis; /* what follows the name */
     const char *summary;
-    const cli_option *options[4]; /* lists; unused ones are NULL */
+    const cli_option *options[4]; /* lists; unused ones are NULL. With none, its words are not read */
     int (*run)(const cli_args *args);
 } cli_command;
 

@@ -72,6 +72,7 @@ static int parse(cli_args *args, int argc, char **argv) {
 int cli_run(const cli_command *command, int argc, char **argv) {
     for (int i = 0; i < argc && strcmp(argv[i], "--") != 0; i++)
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) return print_help(command);
+    if (!command->options[0]) return command->run(&(cli_args){.command = command});
     cli_args args = {.command = command, .given = calloc((size_t)argc + 1, sizeof(cli_given))};
     if (!args.given) return cli_out_of_memory();
     int status = parse(&args, argc, argv);

@@ -8,9 +8,12 @@ import zlib
 from harness import SINEW
 
 
+def is_left_out(command):
+    return "Not in this build" in subprocess.run([SINEW, command, "--help"], capture_output=True, text=True).stdout
+
+
 def needs(command):
-    help_text = subprocess.run([SINEW, command, "--help"], capture_output=True, text=True).stdout
-    return unittest.skipIf("Not in this build" in help_text, f"this build has no `{command}`")
+    return unittest.skipIf(is_left_out(command), f"this build has no `{command}`")
 
 
 class Picture:

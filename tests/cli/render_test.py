@@ -1,7 +1,7 @@
 import unittest
 
 from harness import CliTest
-from pictures import flag, gif_delays, needs, png_of, read_png
+from pictures import flag, gif_delays, is_left_out, needs, png_of, read_png
 
 RED, GREEN, BLUE = range(3)
 ARMS = """HIERARCHY ROOT Hips { OFFSET 0 0 0 CHANNELS 3 Xposition Yposition Zposition
@@ -106,6 +106,15 @@ class ShaderTest(CliTest):
         self.refused("shader", model, "--morphs", "attributes", "--max-attributes", 4, naming=["5 attributes"])
         self.refused("shader", model, "--palette", "2x2", naming=["3x4"], status=2)
         self.refused("shader", self.write("take.bvh", ARMS), naming=["no meshes"])
+
+
+class WithoutDrawingTest(CliTest):
+    def test_a_missing_command_says_so_whatever_its_options(self):
+        missing = [command for command in ("render", "view") if is_left_out(command)]
+        if not missing:
+            self.skipTest("this build draws")
+        for command in missing:
+            self.refused(command, "x", "--yaw", "3", naming=[f"this build has no `{command}`"])
 
 
 unittest.main()
