@@ -53,9 +53,13 @@ int32_t sn_scene_find_clip(const sn_scene *scene, const char *name, sn_error *er
 }
 
 bool sn_scene_put_clip(sn_scene *scene, const sn_clip_desc *clip, sn_error *error) {
+    int32_t index = SN_LOOKUP(sn_clip_desc, scene->clips, scene->clip_count, clip->name, "clip", NULL);
+    return sn_scene_put_clip_at(scene, index, clip, error);
+}
+
+bool sn_scene_put_clip_at(sn_scene *scene, int32_t index, const sn_clip_desc *clip, sn_error *error) {
     sn_clip_desc copy = *clip;
     if (!sn_scene_link_tracks(scene, &copy, error)) return false;
-    int32_t index = SN_LOOKUP(sn_clip_desc, scene->clips, scene->clip_count, copy.name, "clip", NULL);
     sn_clip_desc *place = index == SN_NONE ? sn_scene_add_clip(scene, error) : &scene->clips[index];
     if (place) *place = copy;
     return place != NULL;

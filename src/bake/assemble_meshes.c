@@ -1,6 +1,8 @@
 /* Attaching and removing a scene's meshes. */
 #include "bake/assemble_nodes.h"
 #include "bake/morph_links.h"
+#include "base/checksum.h"
+#include "base/table.h"
 #include "character/outfit.h"
 #include "deform/model.h"
 #include "sinew/assemble.h"
@@ -31,19 +33,60 @@ typedef struct transfer {
     sn_scene *scene;
     sn_model from; /* a copy, since it may be the scene's own model, whose arrays move */
     index_maps maps;
+    sn_table textures, skins; /* the scene's, by a checksum of their contents */
+    sn_arena work;
     sn_error *error;
 } transfer;
+
+static int32_t *place_by_checksum(transfer *job, sn_table *table, uint64_t checksum) {
+    const uint64_t *key = sn_arena_copy(&job->work, &checksum, 1, sizeof checksum, job->error);
+    return key ? sn_table_place(table, &job->work, key, sizeof *key, job->error) : NULL;
+}
+
+static int32_t *place_of_texture(transfer *job, const sn_texture *texture) {
+    /* Images are large, and those that differ do so in their size or their ends. */
+    enum { END_BYTES = 4096 };
+    size_t size = texture->size < END_BYTES ? texture->size : END_BYTES;
+    uint64_t checksum = sn_checksum(texture->data, size, texture->size);
+    if (size) checksum = sn_checksum(texture->data + texture->size - size, size, checksum);
+    return place_by_checksum(job, &job->textures, checksum);
+}
+
+static int32_t *place_of_skin(transfer *job, const sn_skin *skin) {
+    uint64_t checksum = sn_checksum(skin->joints, skin->joint_count * sizeof *skin->joints, skin->skinning);
+    checksum = sn_checksum(skin->inverse_binds, skin->joint_count * sizeof *skin->inverse_binds, checksum);
+    return place_by_checksum(job, &job->skins, checksum);
+}
+
+static bool index_scene(transfer *job) {
+    const sn_model *model = &job->scene->model;
+    for (uint32_t i = job->from.texture_count ? model->texture_count : 0; i-- > 0;) {
+        int32_t *place = place_of_texture(job, &model->textures[i]);
+        if (!place) return false;
+        *place = (int32_t)i;
+    }
+    for (uint32_t i = job->from.skin_count ? model->skin_count : 0; i-- > 0;) {
+        int32_t *place = place_of_skin(job, &model->skins[i]);
+        if (!place) return false;
+        *place = (int32_t)i;
+    }
+    return true;
+}
+
+static bool textures_equal(const sn_texture *a, const sn_texture *b) {
+    return a->size == b->size && (a->data == b->data || !a->size || memcmp(a->data, b->data, a->size) == 0);
+}
 
 static bool take_texture(transfer *job, int32_t index) {
     if (index == SN_NONE || job->maps.textures[index] != SN_NONE) return true;
     const sn_model *model = &job->scene->model;
     sn_texture texture = job->from.textures[index];
-    uint32_t at = 0;
-    while (at < model->texture_count && (model->textures[at].size != texture.size ||
-                                         memcmp(model->textures[at].data, texture.data, texture.size) != 0))
-        at++;
-    job->maps.textures[index] = (int32_t)at;
-    if (at < model->texture_count) return true;
+    int32_t *same = place_of_texture(job, &texture);
+    if (!same) return false;
+    bool known = *same != SN_NONE && textures_equal(&model->textures[*same], &texture);
+    if (!known) *same = (int32_t)model->texture_count;
+    job->maps.textures[index] = *same;
+    if (known) return true;
     sn_texture *added = sn_scene_add_texture(job->scene, job->error);
     if (added) *added = texture;
     return added;
@@ -72,10 +115,12 @@ static bool take_geometry(transfer *job, int32_t index) {
 static bool take_skin(transfer *job, int32_t index, const sn_skin *bound) {
     if (index == SN_NONE || job->maps.skins[index] != SN_NONE) return true;
     const sn_model *model = &job->scene->model;
-    uint32_t at = 0;
-    while (at < model->skin_count && !sn_skins_equal(&model->skins[at], bound)) at++;
-    job->maps.skins[index] = (int32_t)at;
-    if (at < model->skin_count) return true;
+    int32_t *same = place_of_skin(job, bound);
+    if (!same) return false;
+    bool known = *same != SN_NONE && sn_skins_equal(&model->skins[*same], bound);
+    if (!known) *same = (int32_t)model->skin_count;
+    job->maps.skins[index] = *same;
+    if (known) return true;
     sn_skin *added = sn_scene_add_skin(job->scene, job->error);
     if (added) *added = *bound;
     return added;
@@ -139,15 +184,14 @@ static bool take_outfit(transfer *job, const sn_outfit *outfit) {
 }
 
 bool sn_scene_attach(sn_scene *scene, const sn_scene *from, const sn_attach_desc *desc, sn_error *error) {
-    transfer job = {.scene = scene, .from = from->model, .error = error};
-    sn_arena work = {.allocator = *sn_scene_allocator(scene)};
+    transfer job = {.scene = scene, .from = from->model, .work.allocator = *sn_scene_allocator(scene), .error = error};
     sn_skeleton *own = sn_scene_skeleton(scene, error);
     sn_skeleton *other = own ? sn_scene_skeleton(from, error) : NULL;
     sn_outfit outfit;
     bool ok = other && sn_outfit_fit(&job.from, other, own, desc, sn_scene_arena(scene), &outfit, error) &&
-              create_maps(&job.from, &work, &job.maps, error) && take_outfit(&job, &outfit) &&
+              create_maps(&job.from, &job.work, &job.maps, error) && index_scene(&job) && take_outfit(&job, &outfit) &&
               sn_scene_link_morphs(scene, own, error);
-    sn_arena_free(&work);
+    sn_arena_free(&job.work);
     sn_skeleton_destroy(other);
     sn_skeleton_destroy(own);
     return ok;
@@ -194,8 +238,8 @@ bool sn_scene_remove_meshes(sn_scene *scene, const char *const *names, uint32_t 
     sn_arena work = {.allocator = *sn_scene_allocator(scene)};
     index_maps maps;
     bool *nodes = sn_arena_alloc(&work, scene->model.node_count, sizeof *nodes, error);
-    bool ok = nodes && create_maps(&scene->model, &work, &maps, error);
-    for (uint32_t i = 0; ok && i < count; i++) ok = sn_model_mark_meshes(&scene->model, names[i], nodes, error);
+    bool ok = nodes && create_maps(&scene->model, &work, &maps, error) &&
+              sn_model_mark_meshes(&scene->model, names, count, nodes, &work, error);
     if (ok && count) drop_meshes(&scene->model, nodes, &maps);
     sn_arena_free(&work);
     return ok;

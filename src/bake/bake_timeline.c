@@ -7,6 +7,7 @@
 #include "play/timeline/timeline.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 #define POSITION_TOLERANCE 5e-5F /* metres */
 #define AXIS_TOLERANCE 2e-4F     /* of an axis's length; also for morph weights */
@@ -72,32 +73,59 @@ static void find_clip_keys(timeline_baking *bake, const sn_clip *clip) {
     sort_times(&bake->clip_keys);
 }
 
+static uint32_t first_time_from(const time_list *list, double time) {
+    uint32_t low = 0;
+    for (uint32_t high = list->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (list->times[middle] < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static void add_strip_knots(timeline_baking *bake, const sn_laid_strip *strip) {
     const sn_strip *given = &strip->given;
-    const float *first = bake->clip_keys.times;
-    const float *end = first ? first + bake->clip_keys.count : NULL;
-    while (first != end && *first < given->from) first++;
+    const time_list *keys = &bake->clip_keys;
+    uint32_t first = first_time_from(keys, given->from);
     for (uint32_t pass = 0; pass < given->repeat && !bake->failed; pass++) {
         double start = given->start + pass * strip->pass;
         add_cut(bake, start);
-        for (const float *key = first; key != end && *key <= given->to; key++)
-            add_knot(bake, fmin(start + fabs(*key - strip_first_time(given)) / given->speed, strip->end));
+        for (uint32_t key = first; key < keys->count && keys->times[key] <= given->to; key++)
+            add_knot(bake, fmin(start + fabs(keys->times[key] - strip_first_time(given)) / given->speed, strip->end));
     }
     add_cut(bake, strip->end);
     add_knot(bake, strip->end - given->blend_out);
     add_knot(bake, strip->fade_end);
 }
 
+static int by_source(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)(*(const sn_laid_strip *const *)left)->given.source;
+    uintptr_t b = (uintptr_t)(*(const sn_laid_strip *const *)right)->given.source;
+    return (a > b) - (a < b);
+}
+
+/* Clip by clip, so that the keys of each are found once. */
+static void add_track_knots(timeline_baking *bake, const sn_laid_track *track) {
+    const sn_laid_strip **strips = sn_alloc_raw(bake->allocator, track->count, sizeof *strips, bake->error);
+    bake->failed |= !strips;
+    if (!strips) return;
+    for (uint32_t i = 0; i < track->count; i++) strips[i] = &track->strips[i];
+    qsort((void *)strips, track->count, sizeof *strips, by_source);
+    for (uint32_t i = 0; i < track->count; i++) {
+        if (i == 0 || strips[i]->given.source != strips[i - 1]->given.source)
+            find_clip_keys(bake, strips[i]->given.source);
+        add_strip_knots(bake, strips[i]);
+    }
+    sn_free((void *)strips);
+}
+
 static void find_knots(timeline_baking *bake, const sn_timeline *timeline) {
     add_knot(bake, 0);
     add_knot(bake, bake->clip->duration);
-    for (const sn_laid_track *track = timeline->tracks; track < timeline->tracks + timeline->track_count; track++) {
-        for (uint32_t use = 0; track->plays && use < track->use_count; use++) {
-            find_clip_keys(bake, track->uses[use].clip);
-            for (uint32_t i = 0; i < track->count; i++)
-                if (track->strips[i].given.source == track->uses[use].clip) add_strip_knots(bake, &track->strips[i]);
-        }
-    }
+    for (uint32_t i = 0; i < timeline->track_count; i++)
+        if (timeline->tracks[i].plays) add_track_knots(bake, &timeline->tracks[i]);
     sort_times(&bake->knots);
 }
 

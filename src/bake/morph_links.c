@@ -1,6 +1,7 @@
 #include "bake/morph_links.h"
 
 #include "bake/scene.h"
+#include "character/outfit.h"
 
 #include <string.h>
 
@@ -34,20 +35,27 @@ bool sn_scene_link_tracks(sn_scene *scene, sn_clip_desc *clip, sn_error *error) 
     return done;
 }
 
-bool sn_scene_link_morphs(sn_scene *scene, const sn_skeleton *before, sn_error *error) {
-    uint32_t earlier = scene->morph_link_count;
-    for (uint32_t i = sn_skeleton_morph_count(before); i < scene->model.morph_count; i++) {
-        sn_morph *morph = &scene->model.morphs[i];
-        int32_t leader = morph->name[0] ? sn_skeleton_find_morph(before, SN_NONE, morph->name, NULL) : SN_NONE;
-        if (leader == SN_NONE) continue;
-        sn_morph_link *links =
-            sn_scene_grow(scene, (void *)scene->morph_links, scene->morph_link_count, sizeof *links, error);
-        if (!links) return false;
-        links[scene->morph_link_count++] = (sn_morph_link){(int32_t)i, leader};
-        scene->morph_links = links;
-        morph->rest = scene->model.morphs[leader].rest;
-    }
-    for (uint32_t i = 0; scene->morph_link_count > earlier && i < scene->clip_count; i++)
-        if (!sn_scene_link_tracks(scene, &scene->clips[i], error)) return false;
+static bool add_link(sn_scene *scene, sn_morph_link link, sn_error *error) {
+    sn_morph_link *links =
+        sn_scene_grow(scene, (void *)scene->morph_links, scene->morph_link_count, sizeof *links, error);
+    if (!links) return false;
+    links[scene->morph_link_count++] = link;
+    scene->morph_links = links;
+    scene->model.morphs[link.follower].rest = scene->model.morphs[link.leader].rest;
     return true;
+}
+
+bool sn_scene_link_morphs(sn_scene *scene, const sn_skeleton *before, sn_error *error) {
+    uint32_t earlier_links = scene->morph_link_count;
+    uint32_t first = sn_skeleton_morph_count(before);
+    uint32_t count = scene->model.morph_count - first;
+    if (!count) return true;
+    int32_t *leaders = sn_alloc_raw(sn_scene_allocator(scene), count, sizeof *leaders, error);
+    bool ok = leaders && sn_find_morph_leaders(before, scene->model.morphs + first, count, leaders, error);
+    for (uint32_t i = 0; ok && i < count; i++)
+        if (leaders[i] != SN_NONE) ok = add_link(scene, (sn_morph_link){(int32_t)(first + i), leaders[i]}, error);
+    sn_free(leaders);
+    for (uint32_t i = 0; ok && scene->morph_link_count > earlier_links && i < scene->clip_count; i++)
+        ok = sn_scene_link_tracks(scene, &scene->clips[i], error);
+    return ok;
 }

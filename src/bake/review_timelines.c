@@ -57,10 +57,10 @@ bool sn_scene_review_timelines(sn_scene *scene, sn_error *error) {
     sn_trial run = {0};
     bool ok = sn_trial_start(scene, true, &run, error);
     for (uint32_t i = 0; ok && i < scene->timeline_count; i++) {
-        const sn_timeline *timeline = sn_clip_timeline(run.clips[scene->clip_count + i]);
+        const sn_timeline *timeline = sn_clip_timeline(run.list.clips[scene->clip_count + i]);
         for (uint32_t track = 0; ok && track < sn_timeline_track_count(timeline); track++)
             if (sn_timeline_track_plays(timeline, track)) ok = review_track(scene, timeline, track, error);
     }
-    sn_trial_end(scene, &run);
+    sn_trial_end(&run);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "bake/scene.h"
 
 #include "base/algebra.h"
+#include "base/table.h"
 #include "deform/model.h"
 
 #include <stdarg.h>
@@ -17,6 +18,7 @@ typedef struct scene_store {
     sn_arena arena; /* its allocator counts, then calls `given` */
     size_t held, limit;
     bool passed_limit;
+    sn_table inputs;
     void **owned;
     size_t owned_count;
     struct scene_store *adopted, *next_adopted;
@@ -149,9 +151,7 @@ DEFINE_ADD(sn_scene_add_clip, sn_clip_desc, clips, clip_count, .name = "")
 DEFINE_ADD(sn_scene_add_timeline, sn_timeline_desc, timelines, timeline_count, .name = "")
 DEFINE_ADD(sn_scene_add_graph, sn_graph_desc, graphs, graph_count, .name = "")
 
-static bool add_unless_listed(sn_scene *scene, const char ***list, uint32_t *count, const char *text, sn_error *error) {
-    for (uint32_t i = 0; i < *count; i++)
-        if (strcmp((*list)[i], text) == 0) return true;
+static bool add_text(sn_scene *scene, const char ***list, uint32_t *count, const char *text, sn_error *error) {
     const char *copy = sn_scene_text(scene, text, strlen(text), error);
     const char **grown = copy ? sn_scene_grow(scene, (void *)*list, *count, sizeof *grown, error) : NULL;
     if (!grown) return false;
@@ -160,18 +160,26 @@ static bool add_unless_listed(sn_scene *scene, const char ***list, uint32_t *cou
     return true;
 }
 
+bool sn_scene_takes_warnings(const sn_scene *scene) { return scene->warning_count < MOST_WARNINGS; }
+
 void sn_scene_warn(sn_scene *scene, const char *format, ...) {
-    if (scene->warning_count >= MOST_WARNINGS) return;
+    if (!sn_scene_takes_warnings(scene)) return;
     char text[sizeof(sn_error)];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    add_unless_listed(scene, &scene->warnings, &scene->warning_count, text, NULL);
+    for (uint32_t i = 0; i < scene->warning_count; i++)
+        if (strcmp(scene->warnings[i], text) == 0) return;
+    add_text(scene, &scene->warnings, &scene->warning_count, text, NULL);
 }
 
 bool sn_scene_add_input(sn_scene *scene, const char *path, sn_error *error) {
-    return add_unless_listed(scene, &scene->inputs, &scene->input_count, path, error);
+    sn_table *known = &store_of(scene)->inputs;
+    if (sn_table_find_name(known, path) != SN_NONE) return true;
+    int32_t index = (int32_t)scene->input_count;
+    return add_text(scene, &scene->inputs, &scene->input_count, path, error) &&
+           sn_table_add_name(known, sn_scene_arena(scene), scene->inputs[index], index, error);
 }
 
 sn_skeleton *sn_scene_skeleton(const sn_scene *scene, sn_error *error) {

@@ -26,6 +26,7 @@ bool sn_scene_own(sn_scene *scene, void *block, sn_error *error);
 
 /* Repeats are dropped, and so is all past the first hundred. */
 void sn_scene_warn(sn_scene *scene, const char *format, ...) SN_PRINTF(2, 3);
+bool sn_scene_takes_warnings(const sn_scene *scene);
 
 bool sn_scene_add_input(sn_scene *scene, const char *path, sn_error *error);
 
@@ -37,6 +38,9 @@ void sn_geometry_set_influences(sn_geometry *geometry, uint16_t *joints, float *
 /* Makes a target from offsets for every vertex, keeping the vertices that move. Any of the arrays may be NULL. */
 bool sn_morph_target_from_dense(sn_scene *scene, uint32_t vertex_count, const float *positions, const float *normals,
                                 const float *tangents, sn_morph_target *target, sn_error *error);
+
+/* As sn_scene_put_clip, for those who know which clip it replaces, or that it is SN_NONE. */
+bool sn_scene_put_clip_at(sn_scene *scene, int32_t index, const sn_clip_desc *clip, sn_error *error);
 
 /* As sn_scene_bake_clip, with keys at `count` rising times. */
 sn_clip_desc *sn_scene_bake_clip_at(sn_scene *scene, const sn_clip *clip, const float *times, uint32_t count,

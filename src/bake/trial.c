@@ -5,33 +5,33 @@
 bool sn_trial_start(const sn_scene *scene, bool with_keys, sn_trial *run, sn_error *error) {
     run->skeleton = sn_scene_skeleton(scene, error);
     if (!run->skeleton) return false;
-    run->clips = sn_alloc(sn_scene_given_allocator(scene), (size_t)scene->clip_count + scene->timeline_count,
-                          sizeof *run->clips, error);
-    if (!run->clips) return false;
+    run->arena.allocator = *sn_scene_given_allocator(scene);
+    sn_clip_list *list = &run->list;
+    list->skeleton = run->skeleton;
+    list->clips =
+        sn_arena_alloc(&run->arena, (size_t)scene->clip_count + scene->timeline_count, sizeof *list->clips, error);
+    if (!list->clips) return false;
     for (uint32_t i = 0; i < scene->clip_count; i++) {
         sn_clip_desc desc = scene->clips[i];
         desc.duration = sn_clip_desc_duration(&desc);
         if (!with_keys) desc.track_count = 0;
-        run->clips[i] = sn_clip_create(run->skeleton, &desc, error);
-        if (!run->clips[i]) return false;
+        const sn_clip *clip = sn_clip_create(run->skeleton, &desc, error);
+        if (!clip || !sn_clip_list_add(list, clip, &run->arena, error)) return false;
     }
-    return sn_timelines_create(run->skeleton, scene->timelines, scene->timeline_count, run->clips, scene->clip_count,
-                               error);
+    return sn_clip_list_add_timelines(list, scene->timelines, scene->timeline_count, &run->arena, error);
 }
 
-void sn_trial_end(const sn_scene *scene, sn_trial *run) {
-    for (uint32_t i = 0; run->clips && i < scene->clip_count + scene->timeline_count; i++)
-        sn_clip_destroy((sn_clip *)run->clips[i]);
-    sn_free((void *)run->clips);
+void sn_trial_end(sn_trial *run) {
+    for (uint32_t i = 0; i < run->list.names.count; i++) sn_clip_destroy((sn_clip *)run->list.clips[i]);
+    sn_arena_free(&run->arena);
     sn_skeleton_destroy(run->skeleton);
 }
 
-bool sn_trial_graph(const sn_scene *scene, sn_trial *run, const sn_graph_desc *desc, sn_error *error) {
+bool sn_trial_graph(sn_trial *run, const sn_graph_desc *desc, sn_error *error) {
     for (uint32_t i = 0; desc->nodes && i < desc->node_count; i++)
         if (desc->nodes[i].source)
             return SN_FAIL(error, SN_ERROR_INVALID, "a scene's nodes name their clips in 'clip'");
-    sn_graph *graph =
-        sn_graph_create(run->skeleton, desc, run->clips, scene->clip_count + scene->timeline_count, error);
+    sn_graph *graph = sn_clip_list_create_graph(&run->list, desc, error);
     bool sound = graph && sn_pack_count_graph(graph, &run->graph_bytes, error);
     sn_graph_destroy(graph);
     return sound;
@@ -54,9 +54,9 @@ bool sn_scene_check_playable(const sn_scene *scene, sn_error *error) {
     bool sound = sn_trial_start(scene, false, &run, error);
     for (uint32_t i = 0; sound && i < scene->graph_count; i++) {
         const sn_graph_desc *graph = &scene->graphs[i];
-        sound = sn_trial_graph(scene, &run, graph, error) ||
-                SN_FAIL_AT(error, "graph '%.200s'", graph->name ? graph->name : "");
+        sound =
+            sn_trial_graph(&run, graph, error) || SN_FAIL_AT(error, "graph '%.200s'", graph->name ? graph->name : "");
     }
-    sn_trial_end(scene, &run);
+    sn_trial_end(&run);
     return sound;
 }

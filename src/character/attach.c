@@ -5,6 +5,7 @@
 #include "rig/rig.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* What one call attached. It goes with the last of its parts. */
@@ -52,18 +53,11 @@ static bool attach_morphs(const sn_character *character, const sn_model *model, 
     if (!attachment->weights || !attachment->leaders) return false;
     attachment->morphs = model->morphs;
     attachment->weight_count = model->morph_count;
-    for (uint32_t i = 0; i < model->morph_count; i++) {
-        const sn_morph *morph = &model->morphs[i];
-        attachment->weights[i] = morph->rest;
-        attachment->leaders[i] =
-            morph->name[0] ? sn_skeleton_find_morph(character->skeleton, SN_NONE, morph->name, NULL) : SN_NONE;
-    }
-    return true;
+    for (uint32_t i = 0; i < model->morph_count; i++) attachment->weights[i] = model->morphs[i].rest;
+    return sn_find_morph_leaders(character->skeleton, model->morphs, model->morph_count, attachment->leaders, error);
 }
 
 static const sn_mat4 *attach_palette(sn_character *character, const sn_skin *skin, sn_arena *arena, sn_error *error) {
-    for (uint32_t i = character->palette_count; i-- > 0;)
-        if (character->palettes[i].skin == skin) return character->palettes[i].matrices;
     sn_mat4 *matrices = sn_character_add_palette(character, skin, arena, error);
     if (matrices) sn_skin_palette(character->skeleton, skin, character->matrices, matrices);
     return matrices;
@@ -77,10 +71,14 @@ static bool attach_parts(sn_character *character, const sn_pack *pack, sn_attach
         !sn_character_make_room(character, outfit->count, outfit->count, error))
         return false;
     const float *weights = own ? sn_pose_morphs(character->pose) : attachment->weights;
-    for (const sn_garment *garment = outfit->garments; garment < outfit->garments + outfit->count; garment++) {
+    const sn_part *added = character->parts + character->part_count;
+    for (uint32_t i = 0; i < outfit->count; i++) {
+        const sn_garment *garment = &outfit->garments[i];
         sn_part *part = sn_character_add_part(character, model, garment->mesh, weights);
         part->skin = garment->skin;
-        part->palette = attach_palette(character, garment->skin, &attachment->arena, error);
+        part->palette = garment->first_with_skin < i
+                            ? added[garment->first_with_skin].palette
+                            : attach_palette(character, garment->skin, &attachment->arena, error);
         if (!part->palette) return false;
     }
     return true;
@@ -113,23 +111,43 @@ float *sn_character_attached_morphs(sn_character *character, const sn_part *part
     return part->model == sn_pack_model(character->pack) ? NULL : (float *)part->morph_weights;
 }
 
-static bool attach_is_worn(const sn_character *character, const sn_skin *skin) {
-    for (uint32_t i = 0; i < character->part_count; i++)
-        if (character->parts[i].skin == skin) return true;
-    return false;
+static int attach_by_skin(const void *left, const void *right) {
+    uintptr_t a = (uintptr_t)((const sn_character_palette *)left)->skin;
+    uintptr_t b = (uintptr_t)((const sn_character_palette *)right)->skin;
+    return (a > b) - (a < b);
+}
+
+/* Among palettes that are sorted by skin. */
+static sn_character_palette *attach_find_palette(const sn_character *character, const sn_skin *skin) {
+    if (!character->palette_count) return NULL;
+    return bsearch(&(sn_character_palette){.skin = skin}, character->palettes, character->palette_count,
+                   sizeof *character->palettes, attach_by_skin);
+}
+
+/* Leaves the others sorted by skin. */
+static void attach_drop_unworn_palettes(sn_character *character) {
+    sn_character_palette *palettes = character->palettes;
+    if (!character->part_count) character->palette_count = 0;
+    if (!character->palette_count) return;
+    qsort(palettes, character->palette_count, sizeof *palettes, attach_by_skin);
+    for (uint32_t i = 0; i < character->palette_count; i++) palettes[i].matrices = NULL;
+    for (const sn_part *part = character->parts; part < character->parts + character->part_count; part++) {
+        sn_character_palette *palette = attach_find_palette(character, part->skin);
+        if (palette) palette->matrices = (sn_mat4 *)part->palette;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < character->palette_count; i++)
+        if (palettes[i].matrices) palettes[kept++] = palettes[i];
+    character->palette_count = kept;
 }
 
 void sn_character_drop_unworn(sn_character *character) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < character->palette_count; i++)
-        if (attach_is_worn(character, character->palettes[i].skin))
-            character->palettes[kept++] = character->palettes[i];
-    character->palette_count = kept;
+    attach_drop_unworn_palettes(character);
     for (sn_attachment **link = &character->attachments; *link;) {
         sn_attachment *attachment = *link;
         bool worn = false;
         for (uint32_t i = 0; !worn && i < attachment->outfit.count; i++)
-            worn = attach_is_worn(character, attachment->outfit.garments[i].skin);
+            worn = attach_find_palette(character, attachment->outfit.garments[i].skin) != NULL;
         if (worn) {
             link = &attachment->next;
         } else {

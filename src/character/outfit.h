@@ -10,6 +10,7 @@ typedef struct sn_garment {
     /* On the new skeleton. Meshes that shared a skin still do. A rigid mesh has one joint: the node that it follows,
      * with its transform relative to that node as the inverse bind. */
     const sn_skin *skin;
+    uint32_t first_with_skin; /* the first garment that has this skin, which may be this one */
 } sn_garment;
 
 typedef struct sn_outfit {
@@ -21,7 +22,13 @@ typedef struct sn_outfit {
 bool sn_outfit_fit(const sn_model *model, const sn_skeleton *from, const sn_skeleton *to, const sn_attach_desc *desc,
                    sn_arena *arena, sn_outfit *outfit, sn_error *error);
 
-/* Sets `nodes[n]` for each node of that name that has a mesh. Fails, suggesting the nearest name, if there is none. */
-bool sn_model_mark_meshes(const sn_model *model, const char *name, bool *nodes, sn_error *error);
+/* Sets, for each of `count` morphs, the skeleton's first morph of its name, which it is to follow; or SN_NONE. */
+bool sn_find_morph_leaders(const sn_skeleton *skeleton, const sn_morph *morphs, uint32_t count, int32_t *leaders,
+                           sn_error *error);
+
+/* Sets `nodes[n]` for each node that has a mesh and one of the names. Fails, suggesting the nearest, on a name that
+ * none has. */
+bool sn_model_mark_meshes(const sn_model *model, const char *const *names, uint32_t count, bool *nodes, sn_arena *work,
+                          sn_error *error);
 
 #endif

@@ -72,17 +72,19 @@ static bool pack_link(sn_pack *pack, const sn_pack_header *header, const sn_pack
     const sn_model *model = &pack->model;
     pack->skeleton = sn_model_skeleton(model, desc->simd, &desc->allocator, error);
     if (!pack->skeleton || !sn_model_check(model, &desc->allocator, error)) return false;
-    pack->clip_list =
-        sn_arena_alloc(&pack->arena, (size_t)pack->clip_count + pack->timeline_count, sizeof *pack->clip_list, error);
-    if (!pack->clip_list) return false;
+    sn_clip_list *list = &pack->clip_list;
+    list->skeleton = pack->skeleton;
+    list->clips =
+        sn_arena_alloc(&pack->arena, (size_t)pack->clip_count + pack->timeline_count, sizeof *list->clips, error);
+    if (!list->clips) return false;
     for (uint32_t i = 0; i < pack->clip_count; i++) {
         pack->clips[i].skeleton = pack->skeleton;
-        pack->clip_list[i] = &pack->clips[i];
-        if (!sn_pack_check_clip(&pack->clips[i], error)) return false;
+        if (!sn_pack_check_clip(&pack->clips[i], error) ||
+            !sn_clip_list_add(list, &pack->clips[i], &pack->arena, error))
+            return false;
     }
-    if (!sn_pack_link_pages(pack, header, source, error)) return false;
-    return sn_timelines_create(pack->skeleton, pack->timelines, pack->timeline_count, pack->clip_list, pack->clip_count,
-                               error);
+    return sn_pack_link_pages(pack, header, source, error) &&
+           sn_clip_list_add_timelines(list, pack->timelines, pack->timeline_count, &pack->arena, error);
 }
 
 static bool pack_read(sn_pack *pack, const sn_pack_source *source, const sn_pack_desc *desc, sn_error *error) {
@@ -139,10 +141,10 @@ void sn_pack_close(sn_pack *pack) {
 const sn_skeleton *sn_pack_skeleton(const sn_pack *pack) { return pack->skeleton; }
 const sn_model *sn_pack_model(const sn_pack *pack) { return &pack->model; }
 uint32_t sn_pack_clip_count(const sn_pack *pack) { return pack->clip_count; }
-const sn_clip *const *sn_pack_clips(const sn_pack *pack) { return pack->clip_list; }
+const sn_clip *const *sn_pack_clips(const sn_pack *pack) { return pack->clip_list.clips; }
 
 const sn_clip *sn_pack_find_clip(const sn_pack *pack, const char *name, sn_error *error) {
-    const sn_clip *clip = sn_clips_find(pack->clip_list, pack->clip_count + pack->timeline_count, name, error);
+    const sn_clip *clip = sn_clip_list_find(&pack->clip_list, name, error);
     if (!clip && error && sn_pack_find_graph(pack, name, NULL))
         sn_error_set(error, SN_ERROR_NAME, "'%s' is a graph, not a clip", name);
     return clip;

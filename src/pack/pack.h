@@ -3,6 +3,7 @@
 
 #include "clip/clip.h"
 #include "pack/archive.h"
+#include "pack/clip_list.h"
 #include "sinew/stream.h"
 
 /* The file is this header, the rest of the resident part, and then bytes that may stay on disk. */
@@ -18,7 +19,7 @@ struct sn_pack {
     sn_model model;
     sn_skeleton *skeleton;
     sn_clip *clips;
-    const sn_clip **clip_list; /* the clips, then the timelines as clips */
+    sn_clip_list clip_list; /* the clips, then the timelines as clips */
     uint32_t clip_count;
     sn_timeline_desc *timelines;
     uint32_t timeline_count;
@@ -69,9 +70,6 @@ void sn_archive_clip(sn_archive *archive, sn_clip *clip);
 void sn_archive_mask_entry(sn_archive *archive, sn_mask_entry *entry);
 void sn_archive_timeline(sn_archive *archive, sn_timeline_desc *timeline);
 
-/* Puts each timeline's clip after the first `clip_count` of `clips`, where later timelines can name it. */
-bool sn_timelines_create(const sn_skeleton *skeleton, const sn_timeline_desc *descs, uint32_t count,
-                         const sn_clip **clips, uint32_t clip_count, sn_error *error);
 void sn_pack_destroy_timelines(sn_pack *pack);
 
 void sn_archive_graph(sn_archive *archive, sn_graph_desc *graph);

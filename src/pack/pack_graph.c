@@ -90,8 +90,7 @@ bool sn_pack_create_graphs(sn_pack *pack, sn_error *error) {
     pack->graph_list = sn_arena_alloc(&pack->arena, pack->graph_count, sizeof *pack->graph_list, error);
     if (!pack->graph_list) return false;
     for (uint32_t i = 0; i < pack->graph_count; i++) {
-        pack->graph_list[i] = sn_graph_create(pack->skeleton, &pack->graphs[i], pack->clip_list,
-                                              pack->clip_count + pack->timeline_count, error);
+        pack->graph_list[i] = sn_clip_list_create_graph(&pack->clip_list, &pack->graphs[i], error);
         if (!pack->graph_list[i] || !sn_pack_count_graph(pack->graph_list[i], &total, error))
             return SN_FAIL_AT(error, "graph '%.200s'", pack->graphs[i].name);
     }

@@ -42,41 +42,19 @@ void sn_archive_timeline(sn_archive *archive, sn_timeline_desc *timeline) {
     SN_ARCHIVE_LIST(archive, sn_timeline_track, timeline->tracks, timeline->track_count, archive_timeline_track);
 }
 
-static bool timelines_check_work(const sn_skeleton *skeleton, const sn_timeline_desc *descs, uint32_t count,
-                                 sn_error *error) {
-    uint64_t items = count;
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t t = 0; t < descs[i].track_count; t++) items += 1 + (uint64_t)descs[i].tracks[t].strip_count;
-    uint32_t values = sn_skeleton_node_count(skeleton) + sn_skeleton_morph_count(skeleton);
-    if (!values || items <= SN_MAX_TIMELINE_WORK / values) return true;
-    return SN_FAIL(error, SN_ERROR_LIMIT,
-                   "with %u nodes and morphs, the timelines may have %u strips and tracks in all", (unsigned)values,
-                   (unsigned)(SN_MAX_TIMELINE_WORK / values));
-}
-
-bool sn_timelines_create(const sn_skeleton *skeleton, const sn_timeline_desc *descs, uint32_t count,
-                         const sn_clip **clips, uint32_t clip_count, sn_error *error) {
-    if (!timelines_check_work(skeleton, descs, count, error)) return false;
-    for (uint32_t i = 0; i < count; i++) {
-        clips[clip_count + i] = sn_timeline_clip(sn_timeline_create(skeleton, &descs[i], clips, clip_count + i, error));
-        if (!clips[clip_count + i]) return false;
-    }
-    return true;
-}
-
 void sn_pack_destroy_timelines(sn_pack *pack) {
-    for (uint32_t i = 0; pack->clip_list && i < pack->timeline_count; i++)
-        sn_clip_destroy((sn_clip *)pack->clip_list[pack->clip_count + i]);
+    for (uint32_t i = pack->clip_count; i < pack->clip_list.names.count; i++)
+        sn_clip_destroy((sn_clip *)pack->clip_list.clips[i]);
 }
 
 uint32_t sn_pack_timeline_count(const sn_pack *pack) { return pack->timeline_count; }
 
 const sn_timeline *sn_pack_timeline(const sn_pack *pack, uint32_t index) {
-    return index < pack->timeline_count ? sn_clip_timeline(pack->clip_list[pack->clip_count + index]) : NULL;
+    return index < pack->timeline_count ? sn_clip_timeline(pack->clip_list.clips[pack->clip_count + index]) : NULL;
 }
 
 const sn_timeline *sn_pack_find_timeline(const sn_pack *pack, const char *name, sn_error *error) {
-    const sn_clip *found = sn_clips_find(pack->clip_list + pack->clip_count, pack->timeline_count, name, NULL);
+    const sn_clip *found = sn_clips_find(pack->clip_list.clips + pack->clip_count, pack->timeline_count, name, NULL);
     if (!found) SN_LOOKUP(sn_timeline_desc, pack->timelines, pack->timeline_count, name, "timeline", error);
     return sn_clip_timeline(found);
 }

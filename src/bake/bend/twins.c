@@ -1,5 +1,6 @@
 /* An object named "@2m_NAME" carries a second UV set for NAME, through formats that hold only one. */
 #include "bake/bend/pairing.h"
+#include "base/table.h"
 #include "sinew/assemble.h"
 
 static const char *twin_of(const sn_node *node) {
@@ -13,15 +14,25 @@ typedef struct mesh_list {
     uint32_t count;
 } mesh_list;
 
-static bool list_meshes(const sn_model *model, sn_arena *work, int32_t node, mesh_list *list, sn_error *error) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < model->mesh_count; i++) count += model->meshes[i].node == node;
-    *list = (mesh_list){sn_arena_alloc(work, count, sizeof *list->meshes, error), 0};
-    for (int triangles = 1; list->meshes && triangles >= 0; triangles--)
-        for (sn_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++)
-            if (mesh->node == node && (model->geometries[mesh->geometry].topology == SN_TRIANGLES) == triangles)
+/* A list for each node. */
+static mesh_list *list_meshes(const sn_model *model, sn_arena *work, sn_error *error) {
+    mesh_list *lists = sn_arena_alloc(work, model->node_count, sizeof *lists, error);
+    sn_mesh **room = lists ? sn_arena_alloc(work, model->mesh_count, sizeof *room, error) : NULL;
+    if (!room) return NULL;
+    for (uint32_t i = 0; i < model->mesh_count; i++) lists[model->meshes[i].node].count++;
+    for (mesh_list *list = lists; list < lists + model->node_count; list++) {
+        list->meshes = room;
+        room += list->count;
+        list->count = 0;
+    }
+    for (int triangles = 1; triangles >= 0; triangles--) {
+        for (sn_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
+            mesh_list *list = &lists[mesh->node];
+            if ((model->geometries[mesh->geometry].topology == SN_TRIANGLES) == triangles)
                 list->meshes[list->count++] = mesh;
-    return list->meshes != NULL;
+        }
+    }
+    return lists;
 }
 
 static bool gather_surface(const sn_model *model, sn_arena *work, const sn_mat4 *rest, mesh_list list, bool with_uvs,
@@ -86,15 +97,12 @@ static bool insert_second_uvs(sn_scene *scene, sn_arena *work, sn_mesh *mesh, co
     return had < 2 || follow_moved_uvs(scene, mesh, error);
 }
 
-static bool merge_twin(sn_scene *scene, sn_arena *work, const sn_mat4 *rest, int32_t twin, int32_t owner,
-                       sn_error *error) {
+static bool merge_twin(sn_scene *scene, sn_arena *work, const sn_mat4 *rest, mesh_list twin_meshes,
+                       mesh_list own_meshes, sn_error *error) {
     const sn_model *model = &scene->model;
-    mesh_list own_meshes;
-    mesh_list twin_meshes;
     sn_surface surface;
     sn_surface twin_surface;
-    if (!list_meshes(model, work, owner, &own_meshes, error) || !list_meshes(model, work, twin, &twin_meshes, error) ||
-        !gather_surface(model, work, rest, own_meshes, false, &surface, error) ||
+    if (!gather_surface(model, work, rest, own_meshes, false, &surface, error) ||
         !gather_surface(model, work, rest, twin_meshes, true, &twin_surface, error))
         return false;
     float(*uvs)[2] = sn_arena_alloc(work, surface.corner_count, sizeof *uvs, error);
@@ -106,45 +114,60 @@ static bool merge_twin(sn_scene *scene, sn_arena *work, const sn_mat4 *rest, int
     return true;
 }
 
-/* Names may repeat, so each twin takes the first object of its name that is still `available`. */
-static int32_t find_owner(const sn_model *model, const bool *available, const char *name, sn_error *error) {
-    for (uint32_t i = 0; i < model->node_count; i++)
-        if (available[i] && strcmp(model->nodes[i].name, name) == 0) return (int32_t)i;
+/* The objects that have no twin yet. Names may repeat, so each name leads a list. */
+typedef struct unpaired {
+    sn_table first;
+    int32_t *next;
+} unpaired;
+
+static bool list_unpaired(const sn_model *model, const mesh_list *meshes, sn_arena *work, unpaired *objects,
+                          sn_error *error) {
+    *objects = (unpaired){.next = sn_arena_alloc(work, model->node_count, sizeof *objects->next, error)};
+    for (uint32_t node = model->node_count; objects->next && node-- > 0;) {
+        if (!meshes[node].count || twin_of(&model->nodes[node])) continue;
+        int32_t *first = sn_table_place_name(&objects->first, work, model->nodes[node].name, error);
+        if (!first) return false;
+        objects->next[node] = *first;
+        *first = (int32_t)node;
+    }
+    return objects->next != NULL;
+}
+
+static int32_t take_unpaired(const sn_model *model, unpaired *objects, const char *name, sn_arena *work,
+                             sn_error *error) {
+    int32_t *first = sn_table_place_name(&objects->first, work, name, error);
+    if (!first) return SN_NONE;
+    int32_t node = *first;
+    if (node != SN_NONE) {
+        *first = objects->next[node];
+        return node;
+    }
     sn_nearest nearest = {.wanted = name};
     for (uint32_t i = 0; i < model->node_count; i++)
-        if (available[i]) sn_nearest_offer(&nearest, model->nodes[i].name);
+        if (sn_table_find_name(&objects->first, model->nodes[i].name) != SN_NONE)
+            sn_nearest_offer(&nearest, model->nodes[i].name);
     sn_nearest_fail(&nearest, "mesh", error);
     return SN_NONE;
 }
 
-static bool merge_each(sn_scene *scene, const sn_mat4 *rest, bool *twins, bool *available, sn_error *error) {
+static bool merge_and_remove(sn_scene *scene, const sn_mat4 *rest, sn_arena *work, sn_error *error) {
     const sn_model *model = &scene->model;
-    for (uint32_t i = 0; i < model->mesh_count; i++) {
-        const sn_node *node = &model->nodes[model->meshes[i].node];
-        if (node->name) (twin_of(node) ? twins : available)[model->meshes[i].node] = true;
-    }
-    for (uint32_t twin = 0; twin < model->node_count; twin++) {
-        if (!twins[twin]) continue;
-        const char *name = twin_of(&model->nodes[twin]);
-        int32_t owner = find_owner(model, available, name, error);
-        sn_arena work = {.allocator = *sn_scene_allocator(scene)};
-        bool merged = owner != SN_NONE && merge_twin(scene, &work, rest, (int32_t)twin, owner, error);
-        sn_arena_free(&work);
-        if (!merged) return SN_FAIL_AT(error, "'%s' does not pair with '%s'", model->nodes[twin].name, name);
-        available[owner] = false;
-    }
-    return true;
-}
-
-static bool remove_twins(sn_scene *scene, const bool *twins, sn_error *error) {
-    const char **names = sn_alloc(sn_scene_allocator(scene), scene->model.node_count, sizeof *names, error);
-    if (!names) return false;
+    const char **twins = sn_arena_alloc(work, model->node_count, sizeof *twins, error);
+    const mesh_list *meshes = twins ? list_meshes(model, work, error) : NULL;
+    unpaired objects;
+    if (!meshes || !list_unpaired(model, meshes, work, &objects, error)) return false;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < scene->model.node_count; i++)
-        if (twins[i]) names[count++] = scene->model.nodes[i].name;
-    bool removed = sn_scene_remove_meshes(scene, names, count, error);
-    sn_free((void *)names);
-    return removed;
+    for (uint32_t twin = 0; twin < model->node_count; twin++) {
+        const char *name = twin_of(&model->nodes[twin]);
+        if (!name || !meshes[twin].count) continue;
+        int32_t owner = take_unpaired(model, &objects, name, work, error);
+        sn_arena pairing = {.allocator = work->allocator};
+        bool merged = owner != SN_NONE && merge_twin(scene, &pairing, rest, meshes[twin], meshes[owner], error);
+        sn_arena_free(&pairing);
+        if (!merged) return SN_FAIL_AT(error, "'%s' does not pair with '%s'", model->nodes[twin].name, name);
+        twins[count++] = model->nodes[twin].name;
+    }
+    return sn_scene_remove_meshes(scene, twins, count, error);
 }
 
 static bool has_twins(const sn_model *model) {
@@ -159,10 +182,9 @@ bool sn_scene_merge_twins(sn_scene *scene, sn_error *error) {
     sn_model *model = &scene->model;
     if (!has_twins(model)) return true;
     sn_skeleton *skeleton = sn_model_validate(model, error) ? sn_scene_skeleton(scene, error) : NULL;
-    bool *twins = skeleton ? sn_alloc(sn_scene_allocator(scene), model->node_count, 2 * sizeof(bool), error) : NULL;
-    bool ok = twins && merge_each(scene, sn_skeleton_rest_matrices(skeleton), twins, twins + model->node_count, error);
-    ok = ok && remove_twins(scene, twins, error);
-    sn_free(twins);
+    sn_arena work = {.allocator = *sn_scene_allocator(scene)};
+    bool ok = skeleton && merge_and_remove(scene, sn_skeleton_rest_matrices(skeleton), &work, error);
+    sn_arena_free(&work);
     sn_skeleton_destroy(skeleton);
     return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef SN_FORMATS_FBX_FILE_H
 #define SN_FORMATS_FBX_FILE_H
 
+#include "base/table.h"
 #include "formats/fbx/objects.h"
 #include "formats/fbx/property.h"
 
@@ -92,6 +93,7 @@ typedef struct fbx_file {
     double ticks_per_second;
     bool from_blender;
     const fbx_record *material_template;
+    sn_table images; /* the object that stands for each path, once a texture has asked */
 
     fbx_node *nodes; /* parents first */
     uint32_t node_count;

@@ -2,10 +2,6 @@
 #include "formats/base64.h"
 #include "formats/fbx/mesh.h"
 
-#include <stdio.h>
-
-enum { LONGEST_PATH = 1024 };
-
 static fbx_text path_of(const fbx_document *document, const fbx_object *object) {
     static const char *const names[] = {"RelativeFilename", "FileName", "Filename"};
     fbx_text path = {0};
@@ -19,22 +15,27 @@ static bool has_content(const fbx_document *document, const fbx_object *video) {
 }
 
 /* Of several objects that name one image, only one holds it. Failing that, the first stands for all. */
+static bool index_images(fbx_file *file) {
+    fbx_document *document = &file->document;
+    const fbx_object *objects = file->objects.items;
+    for (uint32_t i = 0; i < file->objects.count; i++) {
+        if (objects[i].kind != FBX_VIDEO && objects[i].kind != FBX_TEXTURE) continue;
+        fbx_text path = path_of(document, &objects[i]);
+        int32_t *holder = sn_table_place(&file->images, &document->lasting, path.at, path.size, document->error);
+        if (!holder) return false;
+        if (*holder == SN_NONE || (has_content(document, &objects[i]) && !has_content(document, &objects[*holder])))
+            *holder = (int32_t)i;
+    }
+    return true;
+}
+
 static fbx_object *find_holder(fbx_file *file, fbx_object *texture) {
     fbx_document *document = &file->document;
     fbx_object *video = sn_fbx_member(document, texture, FBX_VIDEO);
     if (video && has_content(document, video)) return video;
     fbx_object *named = video && !path_of(document, texture).size ? video : texture;
     fbx_text path = path_of(document, named);
-    fbx_object *first = NULL;
-    for (fbx_object *other = file->objects.items; path.size && other < file->objects.items + file->objects.count;
-         other++) {
-        bool is_image = other->kind == FBX_VIDEO || other->kind == FBX_TEXTURE;
-        document->steps_left -= is_image ? 16 : 1;
-        if (!is_image || !fbx_same(path_of(document, other), path)) continue;
-        if (has_content(document, other)) return other;
-        if (!first) first = other;
-    }
-    return first ? first : named;
+    return path.size ? &file->objects.items[sn_table_find(&file->images, path.at, path.size)] : named;
 }
 
 /* In ASCII the bytes are base64, in any number of strings. */
@@ -57,6 +58,7 @@ static bool add_embedded(fbx_document *document, const fbx_object *video, const 
 
 bool sn_fbx_image(fbx_file *file, fbx_object *texture, int32_t *index) {
     fbx_document *document = &file->document;
+    if (!file->images.count && !index_images(file)) return false;
     fbx_object *holder = find_holder(file, texture);
     if (!holder->made) {
         int32_t *made = holder->made = sn_fbx_lasting(document, 1, sizeof *made);

@@ -4,12 +4,30 @@
 
 #include "formats/recipe/recipe.h"
 
+/* A source, pack or recipe that a path names. It is shared by all that name it, and lasts as long as their scenes. */
+typedef struct sn_recipe_file {
+    const sn_scene *scene; /* NULL while it is being read */
+    sn_clip_names clips;
+    sn_table timelines;
+    sn_pack *pack; /* once a timeline of it has been baked */
+} sn_recipe_file;
+
 /* The files that a recipe and the recipes below it name. */
 typedef struct sn_recipe_files {
     sn_scene *owner; /* the outermost recipe's scene, which adopts all the others */
-    struct sn_recipe_file *last;
+    sn_recipe_file **items;
+    uint32_t count;
+    sn_table known; /* by identity and scale */
     uint32_t depth;
 } sn_recipe_files;
+
+/* With its lengths multiplied by `scale` unless that is absent. NULL if the path is absent. */
+sn_recipe_file *sn_field_file(sn_field path, sn_field scale);
+
+/* One of the file's timelines as keys on its nodes. NULL if there is none of that name, or after a failure. */
+const sn_clip_desc *sn_recipe_bake_timeline(sn_field place, sn_recipe_file *file, const char *name);
+
+void sn_recipe_close_files(sn_recipe_files *files);
 
 /* For an entry that is an object of `keys`, or just the path that its "file" would be. Gives the path's field. A bare
  * path leaves `entry` absent, so that its other keys read as their defaults. */

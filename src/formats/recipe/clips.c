@@ -3,7 +3,6 @@
 
 #include "clip/clip.h"
 #include "sinew/assemble.h"
-#include "sinew/build.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,6 +19,7 @@ typedef struct clip_entry {
 typedef struct clip_entries {
     clip_entry *items;
     uint32_t count;
+    sn_table named;
     uint32_t depth;
     const sn_scene *last_file; /* entries tend to come file by file */
     sn_skeleton *last_skeleton;
@@ -27,59 +27,46 @@ typedef struct clip_entries {
 
 static void read_entry(clip_entries *entries, clip_entry *entry);
 
-static bool has_timeline(const sn_scene *file, const char *name) {
-    for (uint32_t i = 0; i < file->timeline_count; i++)
-        if (strcmp(file->timelines[i].name, name) == 0) return true;
-    return false;
-}
-
-/* A file's timeline as keys on its nodes. */
-static const sn_clip_desc *clip_of_timeline(sn_field place, const sn_scene *file, const char *name) {
-    sn_error *error = place.recipe->error;
-    sn_scene *keys = sn_scene_create(sn_scene_allocator(place.recipe->scene), error);
-    if (keys) sn_scene_adopt(place.recipe->scene, keys);
-    sn_pack *pack = keys ? sn_build_and_open(file, &(sn_build_desc){.exact = true}, NULL, error) : NULL;
-    const sn_timeline *timeline = pack ? sn_pack_find_timeline(pack, name, error) : NULL;
-    const sn_clip_desc *clip = timeline ? sn_scene_bake_timeline(keys, timeline, error) : NULL;
-    sn_pack_close(pack);
-    sn_field_check(place, clip != NULL);
-    return clip;
-}
-
 /* Without a `clip`: the one of the entry's name, or the only one that moves anything. */
-static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, const sn_scene *file, const char *name) {
+static const sn_clip_desc *clip_of_file(sn_field entry, sn_field path, sn_recipe_file *file, const char *name) {
     sn_error *error = entry.recipe->error;
     sn_field named = sn_field_get(entry, "clip");
     if (named.json) name = sn_field_text(named);
     if (!name) return NULL;
-    int32_t index = sn_scene_find_clip(file, name, error);
-    if (index == SN_NONE && has_timeline(file, name)) return clip_of_timeline(path, file, name);
-    if (index == SN_NONE && (!named.json || !file->clip_count)) index = sn_scene_find_clip(file, NULL, error);
-    if (index != SN_NONE) return &file->clips[index];
+    int32_t index = sn_clip_names_find(&file->clips, name);
+    const sn_clip_desc *timeline = index == SN_NONE ? sn_recipe_bake_timeline(path, file, name) : NULL;
+    if (timeline || !sn_field_ok(entry)) return timeline;
+    if (index == SN_NONE) index = sn_scene_find_clip(file->scene, named.json && file->clips.count ? name : NULL, error);
+    if (index != SN_NONE) return &file->scene->clips[index];
     sn_field_check(named.json ? named : path, SN_FAIL_AT(error, "%s", json_string_value(path.json)));
     return NULL;
+}
+
+static const sn_clip_desc *clip_of_entry(clip_entries *entries, clip_entry *entry, sn_field place) {
+    if (entry->state == READING) sn_field_fail(place, "clip '%.200s' is made from itself", entry->field.key);
+    if (entries->depth == DEEPEST_CLIP)
+        sn_field_fail(place, "clips are made from others more than %d deep", DEEPEST_CLIP);
+    read_entry(entries, entry);
+    return sn_field_ok(place) ? &entry->clip : NULL;
 }
 
 /* The model's clip of that name, or else another entry, wherever that is written. */
 static const sn_clip_desc *clip_of_recipe(clip_entries *entries, const clip_entry *asking, sn_field place,
                                           const char *name) {
     if (!name) return NULL;
-    const sn_scene *model = place.recipe->model;
-    int32_t index = model ? sn_scene_find_clip(model, name, NULL) : SN_NONE;
-    if (index != SN_NONE && (name[0] == '#' || strcmp(model->clips[index].name, name) == 0))
-        return &model->clips[index];
-    for (clip_entry *other = entries->items; other < entries->items + entries->count; other++) {
-        if (other == asking || strcmp(other->field.key, name) != 0) continue;
-        if (other->state == READING) sn_field_fail(place, "clip '%.200s' is made from itself", name);
-        if (entries->depth == DEEPEST_CLIP)
-            sn_field_fail(place, "clips are made from others more than %d deep", DEEPEST_CLIP);
-        read_entry(entries, other);
-        return sn_field_ok(place) ? &other->clip : NULL;
-    }
-    if (index != SN_NONE) return &model->clips[index]; /* known by the end of its name */
-    if (model && has_timeline(model, name)) return clip_of_timeline(place, model, name);
+    sn_recipe_file *model = place.recipe->model;
+    int32_t index = model ? sn_clip_names_find(&model->clips, name) : SN_NONE;
+    const sn_clip_desc *own = index == SN_NONE ? NULL : &model->scene->clips[index];
+    if (own && (name[0] == '#' || strcmp(own->name, name) == 0)) return own;
+    int32_t other = sn_table_find_name(&entries->named, name);
+    if (other != SN_NONE && &entries->items[other] != asking)
+        return clip_of_entry(entries, &entries->items[other], place);
+    if (own) return own; /* known by the end of its name */
+    const sn_clip_desc *timeline = model ? sn_recipe_bake_timeline(place, model, name) : NULL;
+    if (timeline || !sn_field_ok(place)) return timeline;
+
     sn_nearest nearest = {.wanted = name};
-    for (uint32_t i = 0; model && i < model->clip_count; i++) sn_nearest_offer(&nearest, model->clips[i].name);
+    for (uint32_t i = 0; model && i < model->clips.count; i++) sn_nearest_offer(&nearest, model->scene->clips[i].name);
     for (uint32_t i = 0; i < entries->count; i++)
         if (&entries->items[i] != asking) sn_nearest_offer(&nearest, entries->items[i].field.key);
     sn_field_check(place, sn_nearest_fail(&nearest, "clip", place.recipe->error));
@@ -189,11 +176,12 @@ static void make_clip(clip_entries *entries, clip_entry *made) {
     const char *name = sn_field_key(made->field);
     if (scale.json && !path.json) sn_field_fail(scale, "this needs a 'file'");
 
-    const sn_scene *from = path.json ? sn_field_file(path, scale) : entry.recipe->scene;
+    sn_recipe_file *file = path.json ? sn_field_file(path, scale) : NULL;
+    const sn_scene *from = file ? file->scene : entry.recipe->scene;
     const sn_clip_desc *start = NULL;
     if (!sn_field_ok(entry)) return;
-    if (path.json)
-        start = clip_of_file(entry, path, from, name);
+    if (file)
+        start = clip_of_file(entry, path, file, name);
     else if (named.json)
         start = clip_of_recipe(entries, made, named, sn_field_text(named));
     else if (!tracks.json)
@@ -220,15 +208,21 @@ static void read_entry(clip_entries *entries, clip_entry *entry) {
 }
 
 void sn_recipe_clips(sn_field section) {
+    sn_recipe *recipe = section.recipe;
+    sn_clip_names inherited = sn_recipe_index_clips(section, recipe->scene);
     clip_entries entries = {.count = sn_field_member_count(section)};
     entries.items = sn_field_alloc(section, entries.count, sizeof *entries.items);
     if (!entries.items) return;
-    for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry))
+    for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry)) {
         entries.items[entry.index].field = entry;
+        sn_field_check(entry, sn_table_add_name(&entries.named, sn_scene_arena(recipe->scene), entry.key,
+                                                (int32_t)entry.index, recipe->error));
+    }
     for (clip_entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         read_entry(&entries, entry);
         if (!sn_field_ok(section)) break;
-        sn_field_check(entry->field, sn_scene_put_clip(section.recipe->scene, &entry->clip, section.recipe->error));
+        int32_t replaced = sn_table_find_name(&inherited.whole, entry->clip.name);
+        sn_field_check(entry->field, sn_scene_put_clip_at(recipe->scene, replaced, &entry->clip, recipe->error));
     }
     sn_skeleton_destroy(entries.last_skeleton);
 }

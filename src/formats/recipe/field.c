@@ -69,7 +69,7 @@ bool sn_field_fail(sn_field field, const char *format, ...) {
 }
 
 void sn_field_warn(sn_field field, const char *format, ...) {
-    if (!sn_field_ok(field)) return;
+    if (!sn_field_ok(field) || !sn_scene_takes_warnings(field.recipe->scene)) return;
     char cause[sizeof field.recipe->error->message];
     va_list arguments;
     va_start(arguments, format);

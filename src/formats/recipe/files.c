@@ -2,6 +2,7 @@
 #include "formats/recipe/assembly.h"
 
 #include "sinew/assemble.h"
+#include "sinew/build.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -13,16 +14,9 @@ enum { DEEPEST_RECIPE = 32 };
 
 /* The folder counts, since the files that a linked file names are found from there. */
 typedef struct file_identity {
-    dev_t device;
-    ino_t file, folder;
+    uint64_t device, file, folder;
+    double scale; /* 0 for the file as it is */
 } file_identity;
-
-typedef struct sn_recipe_file {
-    file_identity identity;
-    double scale;
-    const sn_scene *scene; /* NULL while it is being read */
-    struct sn_recipe_file *previous;
-} sn_recipe_file;
 
 sn_field sn_field_path_or_keys(sn_field *entry, const char *const *keys) {
     sn_field path = *entry;
@@ -77,25 +71,21 @@ static bool identify(char *path, file_identity *identity, sn_error *error) {
     if (slash) *slash = 0;
     stat(slash ? path : ".", &folder);
     if (slash) *slash = '/';
-    *identity = (file_identity){file.st_dev, file.st_ino, folder.st_ino};
+    *identity = (file_identity){file.st_dev, file.st_ino, folder.st_ino, 0};
     return true;
 }
 
-static bool same_file(const file_identity *a, const file_identity *b) {
-    return a->device == b->device && a->file == b->file && a->folder == b->folder;
-}
-
-static sn_recipe_file *find_file(const sn_recipe_files *files, const file_identity *identity, double scale) {
-    sn_recipe_file *file = files->last;
-    while (file && !(same_file(&file->identity, identity) && file->scale == scale)) file = file->previous;
-    return file;
-}
-
-static sn_recipe_file *add_file(sn_recipe_files *files, const file_identity *identity, double scale, sn_error *error) {
-    sn_recipe_file *file = sn_scene_alloc(files->owner, 1, sizeof *file, error);
-    if (!file) return NULL;
-    *file = (sn_recipe_file){*identity, scale, NULL, files->last};
-    return files->last = file;
+static sn_recipe_file *add_file(sn_recipe_files *files, file_identity identity, sn_error *error) {
+    sn_arena *arena = sn_scene_arena(files->owner);
+    const file_identity *key = sn_arena_copy(arena, &identity, 1, sizeof identity, error);
+    sn_recipe_file *file = key ? sn_arena_alloc(arena, 1, sizeof *file, error) : NULL;
+    sn_recipe_file **items =
+        file ? sn_scene_grow(files->owner, (void *)files->items, files->count, sizeof *items, error) : NULL;
+    int32_t *place = items ? sn_table_place(&files->known, arena, key, sizeof *key, error) : NULL;
+    if (!place) return NULL;
+    files->items = items;
+    *place = (int32_t)files->count++;
+    return items[*place] = file;
 }
 
 static const sn_scene *read_file(sn_recipe *recipe, const char *path) {
@@ -128,28 +118,60 @@ static const sn_scene *scale_file(sn_recipe *recipe, const sn_scene *original, d
     return scene;
 }
 
-/* `scale` is 0 for the file as it is. */
-static const sn_scene *open_file(sn_recipe *recipe, const char *path, const file_identity *identity, double scale) {
-    sn_recipe_file *file = find_file(recipe->files, identity, scale);
-    if (file && !file->scene) sn_error_set(recipe->error, SN_ERROR_INVALID, "%s: the recipe includes itself", path);
-    if (file) return file->scene;
-    const sn_scene *original = scale > 0 ? open_file(recipe, path, identity, 0) : NULL;
-    if (scale > 0 && !original) return NULL;
-    file = add_file(recipe->files, identity, scale, recipe->error);
-    if (!file) return NULL;
-    return file->scene = original ? scale_file(recipe, original, scale) : read_file(recipe, path);
+static bool index_file(sn_field place, sn_recipe_file *file) {
+    sn_recipe *recipe = place.recipe;
+    file->clips = sn_recipe_index_clips(place, file->scene);
+    for (uint32_t i = 0; i < file->scene->timeline_count; i++)
+        if (!sn_table_add_name(&file->timelines, sn_scene_arena(recipe->scene), file->scene->timelines[i].name,
+                               (int32_t)i, recipe->error))
+            return false;
+    return sn_field_ok(place);
 }
 
-const sn_scene *sn_field_file(sn_field path, sn_field scale) {
+static sn_recipe_file *open_file(sn_field place, const char *path, file_identity identity, double scale) {
+    sn_recipe *recipe = place.recipe;
+    identity.scale = scale;
+    int32_t known = sn_table_find(&recipe->files->known, &identity, sizeof identity);
+    if (known != SN_NONE) {
+        if (recipe->files->items[known]->scene) return recipe->files->items[known];
+        sn_error_set(recipe->error, SN_ERROR_INVALID, "%s: the recipe includes itself", path);
+        return NULL;
+    }
+    const sn_recipe_file *original = scale > 0 ? open_file(place, path, identity, 0) : NULL;
+    if (scale > 0 && !original) return NULL;
+    sn_recipe_file *file = add_file(recipe->files, identity, recipe->error);
+    if (!file) return NULL;
+    file->scene = original ? scale_file(recipe, original->scene, scale) : read_file(recipe, path);
+    return file->scene && index_file(place, file) ? file : NULL;
+}
+
+sn_recipe_file *sn_field_file(sn_field path, sn_field scale) {
     sn_recipe *recipe = path.recipe;
     double factor = sn_field_positive(scale, 0);
     char *resolved = resolve_path(path);
     if (!resolved) return NULL;
     file_identity identity = {0};
-    const sn_scene *scene =
-        identify(resolved, &identity, recipe->error) ? open_file(recipe, resolved, &identity, factor) : NULL;
-    if (scene && scene->unitless && recipe->unitless_scale > 0)
-        scene = open_file(recipe, resolved, &identity, recipe->unitless_scale);
-    sn_field_check(path, scene);
-    return scene;
+    sn_recipe_file *file =
+        identify(resolved, &identity, recipe->error) ? open_file(path, resolved, identity, factor) : NULL;
+    if (file && file->scene->unitless && recipe->unitless_scale > 0)
+        file = open_file(path, resolved, identity, recipe->unitless_scale);
+    sn_field_check(path, file);
+    return file;
+}
+
+const sn_clip_desc *sn_recipe_bake_timeline(sn_field place, sn_recipe_file *file, const char *name) {
+    int32_t index = sn_table_find_name(&file->timelines, name);
+    if (index == SN_NONE) return NULL;
+    sn_error *error = place.recipe->error;
+    sn_scene *keys = sn_scene_create(sn_scene_allocator(place.recipe->scene), error);
+    if (keys) sn_scene_adopt(place.recipe->scene, keys);
+    if (keys && !file->pack) file->pack = sn_build_and_open(file->scene, &(sn_build_desc){.exact = true}, NULL, error);
+    const sn_clip_desc *clip =
+        keys && file->pack ? sn_scene_bake_timeline(keys, sn_pack_timeline(file->pack, (uint32_t)index), error) : NULL;
+    sn_field_check(place, clip != NULL);
+    return clip;
+}
+
+void sn_recipe_close_files(sn_recipe_files *files) {
+    for (uint32_t i = 0; i < files->count; i++) sn_pack_close(files->items[i]->pack);
 }

@@ -271,26 +271,33 @@ static void read_graph(sn_field entry, sn_graph_desc *graph) {
     sn_free(reading.nodes);
 }
 
+static sn_table index_graphs(sn_field place) {
+    sn_scene *scene = place.recipe->scene;
+    sn_table graphs = {0};
+    for (uint32_t i = 0; i < scene->graph_count && sn_field_ok(place); i++)
+        sn_field_check(place, sn_table_add_name(&graphs, sn_scene_arena(scene), scene->graphs[i].name, (int32_t)i,
+                                                place.recipe->error));
+    return graphs;
+}
+
 /* A graph takes the place of one of its name that came with the model. */
-static sn_graph_desc *place_for(sn_recipe *recipe, const char *name, uint32_t inherited) {
-    sn_scene *scene = recipe->scene;
-    int32_t index = SN_LOOKUP(sn_graph_desc, scene->graphs, inherited, name, "graph", NULL);
-    return index == SN_NONE ? sn_scene_add_graph(scene, recipe->error) : &scene->graphs[index];
+static sn_graph_desc *place_for(sn_recipe *recipe, const char *name, const sn_table *inherited) {
+    int32_t index = sn_table_find_name(inherited, name);
+    return index == SN_NONE ? sn_scene_add_graph(recipe->scene, recipe->error) : &recipe->scene->graphs[index];
 }
 
 void sn_recipe_graphs(sn_field section) {
     sn_recipe *recipe = section.recipe;
-    uint32_t inherited = recipe->scene->graph_count;
+    sn_table inherited = index_graphs(section);
     sn_trial run = {0};
     sn_field_check(section, sn_trial_start(recipe->scene, false, &run, recipe->error));
     for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry)) {
         sn_graph_desc graph = {0};
         read_graph(entry, &graph);
-        if (!sn_field_ok(entry) || !sn_field_check(entry, sn_trial_graph(recipe->scene, &run, &graph, recipe->error)))
-            break;
-        sn_graph_desc *place = place_for(recipe, entry.key, inherited);
+        if (!sn_field_ok(entry) || !sn_field_check(entry, sn_trial_graph(&run, &graph, recipe->error))) break;
+        sn_graph_desc *place = place_for(recipe, entry.key, &inherited);
         if (place) *place = graph;
         sn_field_check(entry, place != NULL);
     }
-    sn_trial_end(recipe->scene, &run);
+    sn_trial_end(&run);
 }

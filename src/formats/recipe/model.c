@@ -6,14 +6,15 @@
 
 #include <string.h>
 
-static void keep_clips(sn_field list, const sn_scene *model) {
+static void keep_clips(sn_field list, const sn_recipe_file *file) {
+    const sn_scene *model = file->scene;
     sn_scene *scene = list.recipe->scene;
     uint32_t count;
     const char **names = sn_field_texts(list, &count);
     bool *kept = names ? sn_field_alloc(list, model->clip_count, sizeof *kept) : NULL;
     if (!kept) return;
     for (uint32_t i = 0; i < count; i++) {
-        int32_t clip = sn_scene_find_clip(model, names[i], list.recipe->error);
+        int32_t clip = sn_recipe_find_clip(model, &file->clips, names[i], list.recipe->error);
         if (!sn_field_check(sn_field_text_at(list, i), clip != SN_NONE)) return;
         kept[clip] = true;
     }
@@ -27,11 +28,11 @@ void sn_recipe_model(sn_field section) {
     sn_field path = sn_field_path_or_keys(&section, SN_WORDS("file", "scale", "clips"));
     if (!path.json) sn_field_need(section, "file");
     sn_field scale = sn_field_get(section, "scale");
-    const sn_scene *unscaled = sn_field_file(path, (sn_field){.recipe = recipe});
+    const sn_recipe_file *unscaled = sn_field_file(path, (sn_field){.recipe = recipe});
     recipe->model = sn_field_file(path, scale);
     if (!recipe->model) return;
-    if (unscaled->unitless) recipe->unitless_scale = sn_field_positive(scale, 0);
-    sn_field_check(path, sn_scene_share(recipe->scene, recipe->model, recipe->error));
+    if (unscaled->scene->unitless) recipe->unitless_scale = sn_field_positive(scale, 0);
+    sn_field_check(path, sn_scene_share(recipe->scene, recipe->model->scene, recipe->error));
     keep_clips(sn_field_get(section, "clips"), recipe->model);
 }
 
@@ -90,10 +91,10 @@ static void attach_one(sn_field entry) {
     sn_attach_desc desc = {.node = sn_field_node_name(sn_field_get(entry, "node")), .offset = &offset};
     sn_field meshes = sn_field_get(entry, "meshes");
     desc.meshes = sn_field_texts(meshes, &desc.mesh_count);
-    const sn_scene *from = sn_field_file(path, sn_field_get(entry, "scale"));
+    const sn_recipe_file *from = sn_field_file(path, sn_field_get(entry, "scale"));
     if (!from || (desc.meshes && !desc.mesh_count)) return;
     sn_recipe *recipe = entry.recipe;
-    if (!sn_scene_attach(recipe->scene, from, &desc, recipe->error))
+    if (!sn_scene_attach(recipe->scene, from->scene, &desc, recipe->error))
         sn_field_check(place, SN_FAIL_AT(recipe->error, "%s", json_string_value(path.json)));
 
     /* The next entry may hang on what this one added. */
@@ -108,20 +109,25 @@ void sn_recipe_attach(sn_field section) {
     for (uint32_t i = 0; i < sn_field_count(section); i++) attach_one(sn_field_at(section, i));
 }
 
-static bool has_mesh(const sn_scene *scene, const char *name) {
-    for (uint32_t i = 0; scene && i < scene->model.mesh_count; i++)
-        if (strcmp(scene->model.nodes[scene->model.meshes[i].node].name, name) == 0) return true;
-    return false;
+static sn_table index_own_meshes(sn_field place) {
+    sn_recipe *recipe = place.recipe;
+    const sn_model *model = recipe->model ? &recipe->model->scene->model : NULL;
+    sn_table meshes = {0};
+    for (uint32_t i = 0; model && i < model->mesh_count && sn_field_ok(place); i++)
+        sn_field_check(place, sn_table_add_name(&meshes, sn_scene_arena(recipe->scene),
+                                                model->nodes[model->meshes[i].node].name, (int32_t)i, recipe->error));
+    return meshes;
 }
 
 /* The model's own meshes go before any are attached, so that an attached one may take the name of one of them. */
 static void remove_meshes(sn_field section, bool own) {
     sn_recipe *recipe = section.recipe;
+    sn_table own_meshes = index_own_meshes(section);
     uint32_t count;
     const char **names = sn_field_texts(section, &count);
     uint32_t chosen = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (has_mesh(recipe->model, names[i]) == own) names[chosen++] = names[i];
+        if ((sn_table_find_name(&own_meshes, names[i]) != SN_NONE) == own) names[chosen++] = names[i];
     if (chosen) sn_field_check(section, sn_scene_remove_meshes(recipe->scene, names, chosen, recipe->error));
 }
 

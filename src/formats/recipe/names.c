@@ -12,6 +12,7 @@ const sn_skeleton *sn_recipe_skeleton(sn_field field) {
 void sn_recipe_forget_skeleton(sn_recipe *recipe) {
     sn_skeleton_destroy(recipe->skeleton);
     recipe->skeleton = NULL;
+    recipe->morphs = NULL;
 }
 
 static int32_t find_node(sn_field field, const char *name) {
@@ -29,15 +30,19 @@ static const char *node_name(sn_field field, int32_t node) {
 int32_t sn_field_node(sn_field field) { return find_node(field, sn_field_text(field)); }
 const char *sn_field_node_name(sn_field field) { return node_name(field, sn_field_node(field)); }
 
-int32_t sn_field_clip(sn_field field) {
-    const char *name = sn_field_text(field);
-    if (!name) return SN_NONE;
-    int32_t clip = sn_scene_find_clip(field.recipe->scene, name, field.recipe->error);
-    sn_field_check(field, clip != SN_NONE);
-    return clip;
+sn_clip_names sn_recipe_index_clips(sn_field place, const sn_scene *scene) {
+    sn_recipe *recipe = place.recipe;
+    sn_clip_names names = {0};
+    for (uint32_t i = 0; i < scene->clip_count && sn_field_ok(place); i++)
+        sn_field_check(place,
+                       sn_clip_names_add(&names, sn_scene_arena(recipe->scene), scene->clips[i].name, recipe->error));
+    return names;
 }
 
-const char *sn_field_clip_name(sn_field field) { return sn_field_clip(field) == SN_NONE ? NULL : sn_field_text(field); }
+int32_t sn_recipe_find_clip(const sn_scene *scene, const sn_clip_names *names, const char *name, sn_error *error) {
+    int32_t index = sn_clip_names_find(names, name);
+    return index == SN_NONE ? sn_scene_find_clip(scene, name, error) : index;
+}
 
 const sn_mask_entry *sn_field_mask(sn_field field, uint32_t *count) {
     *count = 0;

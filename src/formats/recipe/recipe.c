@@ -100,6 +100,7 @@ bool sn_read_recipe(const sn_source *source, sn_scene *scene, sn_error *error) {
         if (sn_field_given(section)) sections[i].read(section);
         sn_recipe_forget_skeleton(&recipe);
     }
+    sn_recipe_close_files(&own_files);
     json_decref(recipe.root);
     return !recipe.failed;
 }

@@ -5,6 +5,7 @@
 #ifndef SN_FORMATS_RECIPE_RECIPE_H
 #define SN_FORMATS_RECIPE_RECIPE_H
 
+#include "clip/clip_names.h"
 #include "formats/reader.h"
 
 #include <jansson.h>
@@ -16,10 +17,11 @@ typedef struct sn_recipe {
     sn_error *error; /* never NULL: pass it to what may fail, and give the outcome to sn_field_check */
     bool failed;
     json_t *root;
-    sn_skeleton *skeleton; /* see sn_recipe_skeleton */
+    sn_skeleton *skeleton;         /* see sn_recipe_skeleton */
+    struct sn_morph_index *morphs; /* of that skeleton, once a track has named one */
     struct sn_recipe_files *files;
-    const sn_scene *model; /* as its file has it, or NULL */
-    double unitless_scale; /* the model's `scale` if its file has no unit; other such files then share it */
+    struct sn_recipe_file *model; /* as its file has it, or NULL */
+    double unitless_scale;        /* the model's `scale` if its file has no unit; other such files then share it */
 } sn_recipe;
 
 /* A value that knows its place in the recipe. Pass and keep it by value. */
@@ -96,15 +98,18 @@ const sn_skeleton *sn_recipe_skeleton(sn_field field);
 /* What a name refers to in the scene: an index, or its name as the scene spells it. SN_NONE or NULL if absent. */
 int32_t sn_field_node(sn_field field);
 const char *sn_field_node_name(sn_field field);
-int32_t sn_field_clip(sn_field field);
-const char *sn_field_clip_name(sn_field field); /* "#2" stays as it is */
+
+/* The morph that a track's `node` and `target` name. */
+int32_t sn_field_morph(sn_field node, sn_field target);
+
+/* Indexes a scene's clips as they are now. After a failure the index is incomplete. */
+sn_clip_names sn_recipe_index_clips(sn_field place, const sn_scene *scene);
+
+/* As sn_scene_find_clip, through that index. */
+int32_t sn_recipe_find_clip(const sn_scene *scene, const sn_clip_names *names, const char *name, sn_error *error);
 
 /* A node's name, a list of names, or an object of names and weights. NULL if absent. */
 const sn_mask_entry *sn_field_mask(sn_field field, uint32_t *count);
-
-/* The source, pack or recipe that a path names, with its lengths multiplied by `scale` unless that is absent. It lasts
- * as long as the scene, and is shared by all that name the file. NULL if the path is absent. */
-const sn_scene *sn_field_file(sn_field path, sn_field scale);
 
 /* Reads one top-level key, if it is given. recipe.c lists the sections in the order that they are read. */
 typedef void sn_section_fn(sn_field section);

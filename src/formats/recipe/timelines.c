@@ -1,26 +1,32 @@
 /* The `timelines` section. */
 #include "formats/recipe/recipe.h"
 
-#include "base/lookup.h"
 #include "sinew/assemble.h"
 
 #include <math.h>
 #include <string.h>
 
+/* What a strip may play: a clip, or a timeline that was written earlier. */
+typedef struct strip_sources {
+    sn_clip_names clips;
+    sn_table timelines;
+} strip_sources;
+
 static bool is_word(sn_field field, const char *word) {
     return json_is_string(field.json) && strcmp(json_string_value(field.json), word) == 0;
 }
 
-/* A strip may also play a timeline that was written earlier. */
-static const char *read_strip_clip(sn_field field) {
-    const sn_scene *scene = field.recipe->scene;
-    for (uint32_t i = 0; i < scene->timeline_count; i++)
-        if (is_word(field, scene->timelines[i].name)) return scene->timelines[i].name;
-    const char *name = json_string_value(field.json);
-    if (name && json_object_get(json_object_get(field.recipe->root, "timelines"), name) &&
-        sn_scene_find_clip(scene, name, NULL) == SN_NONE)
+/* The name stays as it is written, even "#2". */
+static const char *read_strip_clip(const strip_sources *sources, sn_field field) {
+    sn_recipe *recipe = field.recipe;
+    const char *name = sn_field_text(field);
+    if (!name || sn_table_find_name(&sources->timelines, name) != SN_NONE ||
+        sn_recipe_find_clip(recipe->scene, &sources->clips, name, recipe->error) != SN_NONE)
+        return name;
+    if (json_object_get(json_object_get(recipe->root, "timelines"), name))
         sn_field_fail(field, "timeline '%.200s' must be written before a timeline that plays it", name);
-    return sn_field_clip_name(field);
+    sn_field_check(field, false);
+    return NULL;
 }
 
 static void read_start(sn_field entry, sn_strip *strip) {
@@ -44,11 +50,11 @@ static void read_pin(sn_field pin, sn_strip *strip) {
     strip->pin = is_word(node, SN_PIN_AUTO) ? SN_PIN_AUTO : sn_field_node_name(node);
 }
 
-static sn_strip read_strip(sn_field entry) {
-    if (json_is_string(entry.json)) return (sn_strip){.clip = read_strip_clip(entry), .after = true};
+static sn_strip read_strip(const strip_sources *sources, sn_field entry) {
+    if (json_is_string(entry.json)) return (sn_strip){.clip = read_strip_clip(sources, entry), .after = true};
     sn_field_keys(entry, SN_WORDS("clip", "start", "overlap", "from", "to", "speed", "repeat", "reverse", "blend_in",
                                   "blend_out", "transition", "curve", "influence", "mode", "hold", "pin"));
-    sn_strip strip = {.clip = read_strip_clip(sn_field_need(entry, "clip"))};
+    sn_strip strip = {.clip = read_strip_clip(sources, sn_field_need(entry, "clip"))};
     read_start(entry, &strip);
     strip.from = sn_field_between(sn_field_get(entry, "from"), 0, INFINITY, 0);
     strip.to = sn_field_positive(sn_field_get(entry, "to"), 0);
@@ -69,7 +75,7 @@ static sn_strip read_strip(sn_field entry) {
     return strip;
 }
 
-static sn_timeline_track read_track(sn_field entry) {
+static sn_timeline_track read_track(const strip_sources *sources, sn_field entry) {
     sn_field_keys(entry, SN_WORDS("name", "strips", "mask", "mute", "solo"));
     sn_timeline_track track = {.name = sn_field_text(sn_field_get(entry, "name"))};
     track.mask = sn_field_mask(sn_field_get(entry, "mask"), &track.mask_count);
@@ -78,12 +84,19 @@ static sn_timeline_track read_track(sn_field entry) {
     sn_field list = sn_field_need(entry, "strips");
     track.strip_count = sn_field_count(list);
     sn_strip *strips = sn_field_alloc(list, track.strip_count, sizeof *strips);
-    for (uint32_t i = 0; i < track.strip_count && sn_field_ok(list); i++) strips[i] = read_strip(sn_field_at(list, i));
+    for (uint32_t i = 0; i < track.strip_count && sn_field_ok(list); i++)
+        strips[i] = read_strip(sources, sn_field_at(list, i));
     track.strips = strips;
     return track;
 }
 
-static void read_timeline(sn_field entry) {
+static void index_timeline(strip_sources *sources, sn_field place, uint32_t index) {
+    sn_scene *scene = place.recipe->scene;
+    sn_field_check(place, sn_table_add_name(&sources->timelines, sn_scene_arena(scene), scene->timelines[index].name,
+                                            (int32_t)index, place.recipe->error));
+}
+
+static void read_timeline(strip_sources *sources, sn_field entry) {
     sn_field_keys(entry, SN_WORDS("tracks", "loop"));
     sn_timeline_desc timeline = {.name = sn_field_key(entry)};
     timeline.loop = sn_field_loop(sn_field_get(entry, "loop"), SN_LOOP_ONCE);
@@ -91,23 +104,26 @@ static void read_timeline(sn_field entry) {
     timeline.track_count = sn_field_count(list);
     sn_timeline_track *tracks = sn_field_alloc(list, timeline.track_count, sizeof *tracks);
     for (uint32_t i = 0; i < timeline.track_count && sn_field_ok(list); i++)
-        tracks[i] = read_track(sn_field_at(list, i));
+        tracks[i] = read_track(sources, sn_field_at(list, i));
     timeline.tracks = tracks;
     if (!sn_field_ok(entry)) return;
 
     /* One that came along with the model gives way. */
     sn_scene *scene = entry.recipe->scene;
-    int32_t index =
-        SN_LOOKUP(sn_timeline_desc, scene->timelines, scene->timeline_count, timeline.name, "timeline", NULL);
+    int32_t index = sn_table_find_name(&sources->timelines, timeline.name);
     sn_timeline_desc *place =
         index == SN_NONE ? sn_scene_add_timeline(scene, entry.recipe->error) : &scene->timelines[index];
     if (place) *place = timeline;
-    sn_field_check(entry, place != NULL);
+    if (sn_field_check(entry, place != NULL)) index_timeline(sources, entry, (uint32_t)(place - scene->timelines));
 }
 
 void sn_recipe_timelines(sn_field section) {
     sn_recipe *recipe = section.recipe;
-    for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry)) read_timeline(entry);
+    strip_sources sources = {.clips = sn_recipe_index_clips(section, recipe->scene)};
+    for (uint32_t i = 0; i < recipe->scene->timeline_count && sn_field_ok(section); i++)
+        index_timeline(&sources, section, i);
+    for (sn_field entry = sn_field_first(section); entry.key; entry = sn_field_next(entry))
+        read_timeline(&sources, entry);
     /* Its messages name the timeline, the track and the strip. */
     if (sn_field_ok(section)) recipe->failed = !sn_scene_review_timelines(recipe->scene, recipe->error);
 }

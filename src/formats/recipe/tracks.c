@@ -4,43 +4,7 @@
 #include "base/algebra.h"
 #include "sinew/assemble.h"
 
-#include <string.h>
-
 const char *const sn_channel_words[] = {"position", "rotation", "scale", "morph", "euler", NULL};
-
-static int32_t morph_by_index(sn_field field, const sn_model *model, int32_t node) {
-    int32_t count = 0;
-    for (uint32_t i = 0; i < model->morph_count; i++) count += model->morphs[i].node == node;
-    int32_t wanted = sn_field_integer(field, 0, count - 1, 0);
-    if (!field.json && count > 1) sn_field_fail(field, "the node has %d morphs; name one, or give its index", count);
-    for (uint32_t i = 0; i < model->morph_count; i++)
-        if (model->morphs[i].node == node && wanted-- == 0) return (int32_t)i;
-    return SN_NONE;
-}
-
-/* A joint often shares its name with a mesh, and then the morphs say which is meant. */
-static int32_t morph_owner(sn_field field, const sn_model *model) {
-    const char *name = sn_field_node_name(field);
-    if (!name) return SN_NONE;
-    for (uint32_t i = 0; i < model->morph_count; i++) {
-        int32_t node = model->morphs[i].node;
-        if (node != SN_NONE && strcmp(model->nodes[node].name, name) == 0) return node;
-    }
-    sn_field_fail(field, "'%.200s' has no morphs", name);
-    return SN_NONE;
-}
-
-static int32_t read_morph(sn_field entry) {
-    const sn_model *model = &entry.recipe->scene->model;
-    int32_t node = morph_owner(sn_field_need(entry, "node"), model);
-    sn_field target = sn_field_get(entry, "target");
-    if (!sn_field_ok(entry)) return SN_NONE;
-    if (!json_is_string(target.json)) return morph_by_index(target, model, node);
-    int32_t morph =
-        sn_skeleton_find_morph(sn_recipe_skeleton(entry), node, json_string_value(target.json), entry.recipe->error);
-    sn_field_check(target, morph != SN_NONE);
-    return morph;
-}
 
 static void only_for(sn_field entry, const char *key, bool fits, const char *channel) {
     sn_field field = sn_field_get(entry, key);
@@ -127,8 +91,9 @@ static void read_track(sn_field entry, sn_track *track) {
     only_for(entry, "target", track->channel == SN_CHANNEL_MORPH, "morph");
     only_for(entry, "order", track->channel == SN_CHANNEL_EULER, "euler");
     only_for(entry, "as_quaternion", track->channel == SN_CHANNEL_EULER, "euler");
+    sn_field node = sn_field_need(entry, "node");
     track->target =
-        track->channel == SN_CHANNEL_MORPH ? read_morph(entry) : sn_field_node(sn_field_need(entry, "node"));
+        track->channel == SN_CHANNEL_MORPH ? sn_field_morph(node, sn_field_get(entry, "target")) : sn_field_node(node);
     track->interpolation =
         sn_field_choice(sn_field_get(entry, "interpolation"), SN_WORDS("linear", "step", "cubic"), 0);
     track->order = sn_field_choice(sn_field_get(entry, "order"), SN_WORDS("YXZ", "XYZ", "XZY", "YZX", "ZXY", "ZYX"), 0);
