@@ -67,8 +67,6 @@ def defined_names(code: str) -> set[str]:
     names = {name for pattern in DEFINITIONS for name in re.findall(pattern, code, re.M)}
     for members in re.findall(r"^(?:typedef )?enum[^{;(]*{(.*?)}", code, re.M | re.S):
         names.update(re.findall(r"(?:^|,)\s*(\w+)", members))
-    for maker, _ in re.findall(r"^#define (\w+)\((\w+).*\\\n\s*static [\w ]*\b\2\(", code, re.M):
-        names.update(re.findall(rf"^{maker}\((\w+)", code, re.M))
     return names
 
 

@@ -4,7 +4,6 @@ A file that is compiled several times is checked once, with its last command: fo
 """
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -23,8 +22,6 @@ def main() -> None:
     build = Path(sys.argv[1]).resolve()
     entries = json.loads((build / "compile_commands.json").read_text())
     entries.sort(key=lambda entry: "SN_WIDE_AVX2" in entry["command"])
-    for entry in entries:
-        entry["command"] = re.sub(r" -fsched\S+", "", entry["command"])  # gcc's own
     commands = {entry["file"]: entry for entry in entries if build not in Path(entry["file"]).parents}
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))

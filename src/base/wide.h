@@ -16,6 +16,7 @@
 #endif
 
 #if defined(SN_WIDE_AVX2) || (defined(SN_WIDE_128) && defined(SN_HAS_SSE2))
+#define SN_WIDE_X86
 #include "base/wide/quad_sse2.h"
 #elif defined(SN_WIDE_128) && defined(SN_HAS_NEON)
 #include "base/wide/quad_neon.h"

@@ -24,6 +24,9 @@
 #define WIDE_FOR_EACH_LANE(each, x)                                                                                    \
     { each(x, 0), each(x, 1), each(x, 2), each(x, 3), each(x, 4), each(x, 5), each(x, 6), each(x, 7) }
 
+#ifdef SN_WIDE_X86
+#include "base/wide/bits_x86.h"
+#endif
 #ifdef SN_WIDE_AVX2
 #include "base/wide/bits_avx2.h"
 #else

@@ -10,55 +10,33 @@ SN_INLINE wide wide_from_bits(const uint32_t bits[SN_LANES]) {
     return out;
 }
 
+SN_INLINE wide wide_unpack_by_lane(const uint8_t *from, size_t width) {
+    uint32_t mask = (1U << width) - 1;
+    int32_t sign = (int32_t)(mask - mask / 2);
+    float fields[SN_LANES];
+    WIDE_EACH_LANE(lane) {
+        int32_t bits = (int32_t)(sn_load_u32(from + width * lane / 8) >> width * lane % 8 & mask);
+        fields[lane] = (float)((bits ^ sign) - sign);
+    }
+    return wide_join(quad_set(fields[0], fields[1], fields[2], fields[3]),
+                     quad_set(fields[4], fields[5], fields[6], fields[7]));
+}
+
 #if defined(SN_WIDE_128) && (defined(SN_HAS_NEON) || defined(SN_HAS_SIMD128))
 #include "base/wide/bits_lookup.h"
+#elif defined(SN_WIDE_X86)
+#include "base/wide/bits_sse2.h"
 #else
-
-/* A field stays where it is in its word, and a multiplication stands for the shift that differs by lane. */
-#define WIDE_FIELD_SHIFT(width, lane) ((width) * (lane) % 8)
-#define WIDE_FIELD_BYTE(width, lane) ((width) * (lane) / 8)
-#define WIDE_FIELD_MASK(width, lane) (((1U << (width)) - 1) << WIDE_FIELD_SHIFT(width, lane))
-#define WIDE_FIELD_SIGN(width, lane) (1U << (width) >> 1 << WIDE_FIELD_SHIFT(width, lane))
-#define WIDE_FIELD_SCALE(width, lane) (1.0F / (1 << WIDE_FIELD_SHIFT(width, lane)))
-#define WIDE_FIELDS(width)                                                                                             \
-    {                                                                                                                  \
-        WIDE_FOR_EACH_LANE(WIDE_FIELD_MASK, width), WIDE_FOR_EACH_LANE(WIDE_FIELD_SIGN, width),                        \
-            WIDE_FOR_EACH_LANE(WIDE_FIELD_SCALE, width), WIDE_FOR_EACH_LANE(WIDE_FIELD_BYTE, width)                    \
-    }
-
-static const struct wide_fields {
-    alignas(16) uint32_t masks[SN_LANES];
-    uint32_t signs[SN_LANES];
-    float scales[SN_LANES];
-    uint32_t bytes[SN_LANES];
-} wide_fields[] = {WIDE_FOR_EACH_WIDTH(WIDE_FIELDS)};
 
 /* Each lane's bits, read as a signed integer. */
 SN_INLINE quad quad_from_ints(quad a) {
-#if defined(SN_WIDE_128) && defined(SN_HAS_SSE2)
-    return _mm_cvtepi32_ps(_mm_castps_si128(a));
-#else
     int32_t ints[4];
     memcpy(ints, &a, sizeof ints);
     return quad_set((float)ints[0], (float)ints[1], (float)ints[2], (float)ints[3]);
-#endif
-}
-
-SN_INLINE quad quad_unpack(const uint8_t *from, const struct wide_fields *fields, size_t first) {
-    uint32_t words[4];
-    SN_UNROLL for (size_t i = 0; i < 4; i++) words[i] = sn_load_u32(from + fields->bytes[first + i]);
-    quad bits, masks, signs;
-    memcpy(&bits, words, sizeof bits);
-    memcpy(&masks, fields->masks + first, sizeof masks);
-    memcpy(&signs, fields->signs + first, sizeof signs);
-    quad raised = quad_from_ints(quad_xor(quad_and(bits, masks), signs));
-    return quad_mul(quad_sub(raised, quad_from_ints(signs)), quad_load(fields->scales + first));
 }
 
 /* Eight fields of 0 to 24 bits. May read 28 bytes. */
-SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) {
-    return wide_join(quad_unpack(from, wide_fields + width, 0), quad_unpack(from, wide_fields + width, 4));
-}
+SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) { return wide_unpack_by_lane(from, width); }
 
 /* The same, for at most 16 bits. */
 SN_INLINE wide wide_unpack_narrow(const uint8_t *from, size_t width) { return wide_unpack(from, width); }
@@ -128,21 +106,6 @@ SN_INLINE bool wide_any_slot(const uint8_t *words, unsigned first, unsigned end,
     return found;
 }
 
-/* Stores a[i], and then b[i], at `to + 2 * slot`, where slot is the low 10 bits of the i-th 16-bit word. */
-SN_INLINE void wide_scatter_pairs(float *to, const uint8_t *words, wide a, wide b) {
-    quad pairs[4] = {quad_zip_low(a.low, b.low), quad_zip_high(a.low, b.low), quad_zip_low(a.high, b.high),
-                     quad_zip_high(a.high, b.high)};
-    WIDE_EACH_LANE(lane)
-    memcpy(to + 2 * (sn_load_u16(words + 2 * lane) & 1023), (const uint8_t *)pairs + 8 * lane, 8);
-}
-
-/* Stores a[i] at `to + slot`. */
-SN_INLINE void wide_scatter(float *to, const uint8_t *words, wide a) {
-    float values[SN_LANES];
-    wide_store(values, a);
-    WIDE_EACH_LANE(lane) to[sn_load_u16(words + 2 * lane) & 1023] = values[lane];
-}
-
 /* In each of `count` rows of 8 floats, sets each chosen lane i to lane sources[i] of the same row of `from`. */
 SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const uint8_t sources[SN_LANES],
                                unsigned lanes) {
@@ -153,6 +116,7 @@ SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const
     }
 }
 
+#ifndef SN_WIDE_X86
 /* The sum of the first `count` of 16 bytes. */
 SN_INLINE size_t bytes_sum(const uint8_t *bytes, size_t count) {
     static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
@@ -162,5 +126,6 @@ SN_INLINE size_t bytes_sum(const uint8_t *bytes, size_t count) {
     return (size_t)(((low & even) + (low >> 8 & even) + (high & even) + (high >> 8 & even)) * 0x0001000100010001U >>
                     48);
 }
+#endif
 
 #endif

@@ -91,6 +91,30 @@ SN_INLINE wide spline_take_row(const uint8_t **row, size_t width, bool narrow) {
     return narrow ? wide_unpack_narrow(fields, width) : wide_unpack(fields, width);
 }
 
+/* Decoded bundles wait here, since a loop that also moved them to their slots would stall on each. */
+typedef struct spline_staging {
+    alignas(SN_POSE_ALIGNMENT) float values[SN_SPLINE_MAX_BUNDLES * 2 * SN_LANES]; /* with arcs, in pairs */
+    uint16_t slots[SN_SPLINE_MAX_BUNDLES * SN_LANES];
+} spline_staging;
+
+SN_INLINE void spline_stage(spline_staging *staging, size_t first, const uint8_t *channels, bool arcs, wide value,
+                            wide change) {
+    uint16_t slots[SN_LANES];
+    memcpy(slots, channels, sizeof slots);
+    for (size_t lane = 0; lane < SN_LANES; lane++) slots[lane] &= 1023;
+    memcpy(staging->slots + first, slots, sizeof slots);
+    wide_store(staging->values + (first << arcs), arcs ? wide_zip_low(value, change) : value);
+    if (arcs) wide_store(staging->values + 2 * first + SN_LANES, wide_zip_high(value, change));
+}
+
+SN_INLINE void spline_scatter(const spline_staging *staging, size_t count, bool arcs, float *values) {
+    for (size_t first = 0; first < count; first += SN_LANES) {
+        SN_UNROLL for (unsigned lane = 0; lane < SN_LANES; lane++) memcpy(
+            values + ((size_t)staging->slots[first + lane] << arcs),
+            staging->values + (first << arcs) + (arcs ? 2 * sn_spline_pair_lane(lane) : lane), sizeof(float) << arcs);
+    }
+}
+
 /* With `arcs` a slot gets its channel's value at the frame and its change to the next; without, the value now.
  * `narrow` says that no row has fields of more than 16 bits. */
 SN_INLINE void spline_decode_channels(const sn_spline_part *part, const spline_cursor *cursor, bool arcs, bool narrow,
@@ -107,12 +131,13 @@ SN_INLINE void spline_decode_channels(const sn_spline_part *part, const spline_c
     float stride = 1 / (float)(int32_t)cursor->intervals;
     wide progress = wide_splat(arcs ? cursor->progress : cursor->progress + cursor->fraction * stride);
 
+    spline_staging staging;
+    size_t staged = 0;
     const uint8_t *channels = part->channels;
-    const uint8_t *key_widths = part->key_widths;
     unsigned step_base = part->step_base + SN_SPLINE_STEP_BIAS;
     for (size_t bundle = 0, end = part->bundle_count; bundle < end; bundle++, channels += 2 * SN_LANES) {
         const uint8_t *key = streams.key;
-        size_t key_width = key_widths[bundle];
+        size_t key_width = part->key_widths[bundle];
         streams.key += key_width;
         if (wanted && !wide_any_slot(channels, wanted->first, wanted->end, wanted->lanes)) {
             SN_UNROLL for (size_t level = 0; level < SN_SPLINE_LEVELS; level++) streams.rows[level] +=
@@ -134,28 +159,19 @@ SN_INLINE void spline_decode_channels(const sn_spline_part *part, const spline_c
             detail = wide_madd(residual, weights[level], detail);
             change = wide_madd(residual, slopes[level], change);
         }
-        if (arcs)
-            wide_scatter_pairs(values, channels, wide_madd(detail, step, value), wide_madd(change, step, span));
-        else
-            wide_scatter(values, channels, wide_madd(detail, step, value));
+        spline_stage(&staging, staged, channels, arcs, wide_madd(detail, step, value), wide_madd(change, step, span));
+        staged += SN_LANES;
     }
+    spline_scatter(&staging, staged, arcs, values);
 }
 
-/* Each of these has the registers to itself. */
-static SN_NO_INLINE void spline_decode_arcs(const sn_spline_part *part, const spline_cursor *cursor, float *values) {
-    spline_decode_channels(part, cursor, true, true, NULL, values);
-}
-
-static SN_NO_INLINE void spline_decode_chords(const sn_spline_part *part, const spline_cursor *cursor, float *values) {
-    spline_decode_channels(part, cursor, false, true, NULL, values);
-}
-
-static SN_NO_INLINE void spline_decode_some(const sn_spline_part *part, const spline_cursor *cursor, bool arcs,
-                                            spline_slots wanted, float *values) {
+/* It takes copies, so that its callers can keep their own in registers. */
+static SN_NO_INLINE void spline_decode_some(sn_spline_part part, spline_cursor cursor, bool arcs, spline_slots wanted,
+                                            float *values) {
     if (arcs)
-        spline_decode_channels(part, cursor, true, false, &wanted, values);
+        spline_decode_channels(&part, &cursor, true, false, &wanted, values);
     else
-        spline_decode_channels(part, cursor, false, false, &wanted, values);
+        spline_decode_channels(&part, &cursor, false, false, &wanted, values);
 }
 
 /* Floats in a row of values. */

@@ -58,30 +58,19 @@ SN_INLINE void spline_finish_groups(const spline_job *job, const sn_spline_part 
                              sn_pose_weights(job->pose) + (group - job->node_groups) * SN_LANES);
 }
 
-#define SPLINE_FINISHER(name, arcs, whole)                                                                             \
-    static SN_NO_INLINE void name(const spline_job *job, const sn_spline_part *part, size_t first,                     \
-                                  const float *values) {                                                               \
-        spline_finish_groups(job, part, first, arcs, whole, values);                                                   \
-    }
-
-SPLINE_FINISHER(spline_finish_chords, false, false)
-SPLINE_FINISHER(spline_finish_arcs, true, false)
-SPLINE_FINISHER(spline_finish_whole_chords, false, true)
-SPLINE_FINISHER(spline_finish_whole_arcs, true, true)
-
 SN_INLINE void spline_sample_part(const spline_job *job, const sn_spline_part *part, size_t first, bool arcs,
                                   float *values) {
     if (part->channel_count) {
         spline_clear_rows(values, 0, part->row_count, arcs);
         if (SN_RARELY(part->broad))
-            spline_decode_some(part, &job->cursor, arcs, (spline_slots){0, part->row_count * SN_LANES, 0xFF}, values);
+            spline_decode_some(*part, job->cursor, arcs, (spline_slots){0, part->row_count * SN_LANES, 0xFF}, values);
         else
-            (arcs ? spline_decode_arcs : spline_decode_chords)(part, &job->cursor, values);
+            spline_decode_channels(part, &job->cursor, arcs, true, NULL, values);
     }
     if (!job->head->coverage && job->reference_stride)
-        (arcs ? spline_finish_whole_arcs : spline_finish_whole_chords)(job, part, first, values);
+        spline_finish_groups(job, part, first, arcs, true, values);
     else
-        (arcs ? spline_finish_arcs : spline_finish_chords)(job, part, first, values);
+        spline_finish_groups(job, part, first, arcs, false, values);
 }
 
 /* Passes over a group's sets of constants, less that of its rotations. */
@@ -160,9 +149,9 @@ SN_INLINE void spline_select_part(const spline_job *job, const sn_spline_part *p
     if (arcs) lanes = (lanes & 0xC3) | (lanes & 0x0C) << 2 | (lanes & 0x30) >> 2;
     spline_slots wanted = {(unsigned)first_row * SN_LANES, (unsigned)end_row * SN_LANES, lanes};
     if (first_row == 0 && end_row == part->row_count && lanes == 0xFF && !part->broad)
-        (arcs ? spline_decode_arcs : spline_decode_chords)(part, &job->cursor, values);
+        spline_decode_channels(part, &job->cursor, arcs, true, NULL, values);
     else if (lanes)
-        spline_decode_some(part, &job->cursor, arcs, wanted, values);
+        spline_decode_some(*part, job->cursor, arcs, wanted, values);
 
     values += first_row * spline_row_size(arcs);
     wide_quat own[SN_SPLINE_MAX_GROUPS];
@@ -178,14 +167,14 @@ static const sn_pose_group spline_identity = {
     {[SN_ROW_ROTATION + 3] = SPLINE_ONES, SPLINE_ONES, SPLINE_ONES, SPLINE_ONES}};
 
 SN_INLINE void spline_sample_parts(const sn_clip *clip, const sn_spline_head *head, const uint8_t *bytes,
-                                   double seconds, const sn_selection *selection, sn_pose *pose) {
+                                   double seconds, bool arcs, const sn_selection *selection, sn_pose *pose) {
     SN_UNROLL for (size_t line = 1; line <= 4; line++) SN_PREFETCH(bytes + line * SN_CACHE_LINE);
     sn_spline_page page = sn_spline_read_page(bytes);
     const sn_pose *rest = clip->skeleton->rest;
     spline_job job;
     job.head = head;
     job.cursor = spline_seek(&page, seconds);
-    spline_series_at(job.cursor.fraction, &job.series);
+    if (arcs) spline_series_at(job.cursor.fraction, &job.series);
     job.reference = clip->additive ? &spline_identity : sn_pose_groups(rest);
     job.reference_stride = !clip->additive;
     job.node_groups = rest->group_count;
@@ -196,14 +185,10 @@ SN_INLINE void spline_sample_parts(const sn_clip *clip, const sn_spline_head *he
     bytes = page.parts;
     for (size_t group = head->first_group; group < head->end_group;) {
         sn_spline_part part = sn_spline_read_part(bytes);
-        if (selection && page.arcs)
-            spline_select_part(&job, &part, group, true, values);
-        else if (selection)
-            spline_select_part(&job, &part, group, false, values);
-        else if (page.arcs)
-            spline_sample_part(&job, &part, group, true, values);
+        if (selection)
+            spline_select_part(&job, &part, group, arcs, values);
         else
-            spline_sample_part(&job, &part, group, false, values);
+            spline_sample_part(&job, &part, group, arcs, values);
         group += part.group_count;
         bytes += part.size;
     }
@@ -211,10 +196,17 @@ SN_INLINE void spline_sample_parts(const sn_clip *clip, const sn_spline_head *he
 
 void SN_WIDE(sn_spline_sample_page)(const sn_clip *clip, const sn_spline_head *head, const uint8_t *page,
                                     double seconds, sn_pose *pose) {
-    spline_sample_parts(clip, head, page, seconds, NULL, pose);
+    if (sn_spline_read_page(page).arcs)
+        spline_sample_parts(clip, head, page, seconds, true, NULL, pose);
+    else
+        spline_sample_parts(clip, head, page, seconds, false, NULL, pose);
 }
 
 void SN_WIDE(sn_spline_select_page)(const sn_clip *clip, const sn_spline_head *head, const uint8_t *page,
                                     double seconds, const sn_selection *selection, sn_pose *pose) {
-    if (selection) spline_sample_parts(clip, head, page, seconds, selection, pose);
+    if (!selection) return;
+    if (sn_spline_read_page(page).arcs)
+        spline_sample_parts(clip, head, page, seconds, true, selection, pose);
+    else
+        spline_sample_parts(clip, head, page, seconds, false, selection, pose);
 }
