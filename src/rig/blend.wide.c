@@ -45,10 +45,14 @@ SN_INLINE void blend_mix(const sn_pose *a, const sn_pose *b, float weight, const
         wide s = wide_sub(one, t);
         wide_quat p = group_rotation(from);
         wide_quat q = group_rotation(to);
-        wide_quat sum = wide_quat_madd(q, blend_toward(t, q, p), wide_quat_scale(p, s));
+        wide cosine = wide_quat_dot(p, q);
+        wide_quat sum = wide_quat_madd(q, wide_xor(t, wide_sign_bit(cosine)), wide_quat_scale(p, s));
+        /* Both are units, so the sum's length is known before the sum is. Root and quotient then run side by side. */
+        wide overlap = wide_mul(wide_add(s, s), t);
+        wide square = wide_madd(wide_abs(cosine), overlap, wide_sub(one, overlap));
         group_set_position(mixed, wide_vec3_madd(group_position(to), t, wide_vec3_scale(group_position(from), s)));
         group_set_scale(mixed, wide_vec3_madd(group_scale(to), t, wide_vec3_scale(group_scale(from), s)));
-        group_set_rotation(mixed, wide_quat_normalize(sum));
+        group_set_rotation(mixed, wide_quat_scale(sum, wide_mul(wide_sqrt(square), wide_div(one, square))));
     }
     for (size_t g = 0; g < out->morph_group_count; g++)
         blend_store_morphs(
