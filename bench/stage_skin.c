@@ -97,7 +97,7 @@ static void append_geometry(mesh_arrays *arrays, const bench_subject *subject, c
 }
 
 static mesh_arrays real_arrays(const bench_entry *entry) {
-    const sn_model *model = &entry->subject->scene->model;
+    const sn_model *model = sn_pack_model(entry->subject->pack);
     size_t vertices = 0;
     for (uint32_t i = 0; i < model->mesh_count; i++)
         vertices += model->geometries[model->meshes[i].geometry].vertex_count;

@@ -53,6 +53,10 @@ typedef struct sn_geometry {
 
     uint32_t morph_count;
     const sn_morph_target *morphs;
+
+    /* A pack may hold vertices in an order that skins faster than the source's. All of the above follow that order, and
+     * this then has the index of each of the source's vertices. Otherwise, and in scenes, it is NULL. */
+    const uint32_t *source_to_vertex;
 } sn_geometry;
 
 /* One geometry with one material. An object of several materials is several meshes on one node. */

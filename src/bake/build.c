@@ -3,6 +3,7 @@
 #include "bake/encode/encode.h"
 #include "bake/scene.h"
 #include "bake/trial.h"
+#include "bake/vertex_order.h"
 #include "clip/stream.h"
 #include "deform/model.h"
 #include "pack/pack.h"
@@ -75,6 +76,16 @@ static bool make_clips(building *build, const sn_build_desc *desc, sn_error *err
     return true;
 }
 
+static bool prepare_meshes(building *build, sn_error *error) {
+    sn_model *model = &build->contents.model;
+    model->geometries =
+        sn_arena_copy(&build->arena, model->geometries, model->geometry_count, sizeof(sn_geometry), error);
+    bool prepared = model->geometries != NULL;
+    for (uint32_t i = 0; prepared && i < model->geometry_count; i++)
+        prepared = sn_geometry_group_vertices(&model->geometries[i], &build->arena, error);
+    return prepared;
+}
+
 bool sn_build(const sn_scene *scene, const sn_build_desc *desc, sn_bytes *pack, sn_error *error) {
     static const sn_build_desc defaults = {0};
     if (!desc) desc = &defaults;
@@ -88,7 +99,7 @@ bool sn_build(const sn_scene *scene, const sn_build_desc *desc, sn_bytes *pack, 
     build.skeleton = sn_scene_skeleton(scene, error);
     bool built = build.skeleton && sn_model_check(&scene->model, build.allocator, error) &&
                  make_clips(&build, desc, error) && sn_scene_check_playable(scene, error) &&
-                 sn_pack_write(&build.contents, build.allocator, pack, error);
+                 prepare_meshes(&build, error) && sn_pack_write(&build.contents, build.allocator, pack, error);
     for (uint32_t i = 0; build.clips && i < scene->clip_count; i++) sn_clip_destroy(build.clips[i]);
     sn_free((void *)build.clips);
     sn_free(build.contents.clips);

@@ -52,6 +52,11 @@ static void deform_part(const printing *print, uint32_t index, float box[6]) {
     }
 }
 
+/* Vertices are printed in the source's order, whatever the pack's. */
+static const float *source_position(const printing *print, const sn_geometry *geometry, size_t vertex) {
+    return print->positions + 3 * (geometry->source_to_vertex ? geometry->source_to_vertex[vertex] : vertex);
+}
+
 static void print_json_mesh(const printing *print, uint32_t index) {
     const sn_part *part = &print->parts[index];
     float box[6];
@@ -64,7 +69,7 @@ static void print_json_mesh(const printing *print, uint32_t index) {
     fputs(",\"positions\":[", stdout);
     for (size_t vertex = 0; vertex < part->geometry->vertex_count; vertex++) {
         if (vertex) putchar(',');
-        print_json_floats(print->positions + 3 * vertex, 3);
+        print_json_floats(source_position(print, part->geometry, vertex), 3);
     }
     fputs("]}", stdout);
 }
@@ -111,9 +116,10 @@ static void print_text_sample(const printing *print, double time) {
         deform_part(print, i, box);
         printf("  mesh %s, primitive %u, from (%g, %g, %g) to (%g, %g, %g)\n", print->parts[i].name,
                (unsigned)print->parts[i].mesh->primitive, box[0], box[1], box[2], box[3], box[4], box[5]);
-        const float *p = print->positions;
-        for (uint32_t vertex = 0; vertex < print->parts[i].geometry->vertex_count; vertex++, p += 3)
+        for (uint32_t vertex = 0; vertex < print->parts[i].geometry->vertex_count; vertex++) {
+            const float *p = source_position(print, print->parts[i].geometry, vertex);
             printf("    %-26u %10.4f %10.4f %10.4f\n", (unsigned)vertex, p[0], p[1], p[2]);
+        }
     }
 }
 

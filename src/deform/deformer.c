@@ -20,9 +20,9 @@ sn_lane_row *sn_deformer_rows(sn_deformer *deformer, size_t count, sn_error *err
     return sn_arena_alloc_aligned(&deformer->arena, count, sizeof(sn_lane_row), sizeof(sn_lane_row), error);
 }
 
-static void deformer_set_lane(sn_lane_row *rows, size_t row, size_t slot, const float *attribute, size_t index,
+static void deformer_set_lane(sn_lane_row *rows, size_t row, size_t vertex, const float *attribute, size_t index,
                               size_t width) {
-    for (size_t i = 0; attribute && i < width; i++) rows[row + i][slot % SN_LANES] = attribute[index * width + i];
+    for (size_t i = 0; attribute && i < width; i++) rows[row + i][vertex % SN_LANES] = attribute[index * width + i];
 }
 
 static bool deformer_arrange_vertices(sn_deformer *deformer, sn_error *error) {
@@ -31,41 +31,39 @@ static bool deformer_arrange_vertices(sn_deformer *deformer, sn_error *error) {
     if (geometry->tangents) deformer->row_count = SN_VERTEX_ROWS;
     deformer->rest = sn_deformer_rows(deformer, (size_t)deformer->block_count * deformer->row_count, error);
     if (!deformer->rest) return false;
-    for (size_t slot = 0; slot < geometry->vertex_count; slot++) {
-        sn_lane_row *rows = deformer->rest + slot / SN_LANES * deformer->row_count;
-        size_t vertex = deformer->order ? deformer->order[slot] : slot;
-        deformer_set_lane(rows, SN_VERTEX_POSITION, slot, geometry->positions, vertex, 3);
-        deformer_set_lane(rows, SN_VERTEX_NORMAL, slot, geometry->normals, vertex, 3);
-        deformer_set_lane(rows, SN_VERTEX_TANGENT, slot, geometry->tangents, vertex, 4);
+    for (size_t vertex = 0; vertex < geometry->vertex_count; vertex++) {
+        sn_lane_row *rows = deformer->rest + vertex / SN_LANES * deformer->row_count;
+        deformer_set_lane(rows, SN_VERTEX_POSITION, vertex, geometry->positions, vertex, 3);
+        deformer_set_lane(rows, SN_VERTEX_NORMAL, vertex, geometry->normals, vertex, 3);
+        deformer_set_lane(rows, SN_VERTEX_TANGENT, vertex, geometry->tangents, vertex, 4);
     }
     return true;
 }
 
-/* `slots` has each vertex's place in the order. `places` has a zero for each block, before and after. */
-static bool deformer_arrange_morph(sn_deformer *deformer, const sn_morph_target *target, const uint32_t *slots,
-                                   uint32_t *places, sn_block_morph *morph, sn_error *error) {
+static bool deformer_starts_block(const sn_morph_target *target, uint32_t index) {
+    return index == 0 || target->vertices[index] / SN_LANES != target->vertices[index - 1] / SN_LANES;
+}
+
+static bool deformer_arrange_morph(sn_deformer *deformer, const sn_morph_target *target, sn_block_morph *morph,
+                                   sn_error *error) {
     const float *normals = deformer->geometry->normals ? target->normals : NULL;
     const float *tangents = deformer->geometry->tangents ? target->tangents : NULL;
     morph->row_count = normals ? SN_VERTEX_TANGENT : SN_VERTEX_NORMAL;
     if (tangents) morph->row_count = SN_VERTEX_TANGENT + 3;
-    for (uint32_t i = 0; i < target->count; i++) {
-        uint32_t *place = &places[slots[target->vertices[i]] / SN_LANES];
-        if (*place == 0) *place = ++morph->block_count;
-    }
+    for (uint32_t i = 0; i < target->count; i++) morph->block_count += deformer_starts_block(target, i);
     morph->blocks = sn_arena_alloc(&deformer->arena, morph->block_count, sizeof(uint32_t), error);
     morph->offsets = sn_deformer_rows(deformer, (size_t)morph->block_count * morph->row_count, error);
     if (!morph->blocks || !morph->offsets) return false;
 
+    size_t filled = 0;
     for (uint32_t i = 0; i < target->count; i++) {
-        uint32_t slot = slots[target->vertices[i]];
-        size_t place = places[slot / SN_LANES] - 1;
-        morph->blocks[place] = slot / SN_LANES;
-        sn_lane_row *rows = morph->offsets + place * morph->row_count;
-        deformer_set_lane(rows, SN_VERTEX_POSITION, slot, target->positions, i, 3);
-        deformer_set_lane(rows, SN_VERTEX_NORMAL, slot, normals, i, 3);
-        deformer_set_lane(rows, SN_VERTEX_TANGENT, slot, tangents, i, 3);
+        uint32_t vertex = target->vertices[i];
+        if (deformer_starts_block(target, i)) morph->blocks[filled++] = vertex / SN_LANES;
+        sn_lane_row *rows = morph->offsets + (filled - 1) * morph->row_count;
+        deformer_set_lane(rows, SN_VERTEX_POSITION, vertex, target->positions, i, 3);
+        deformer_set_lane(rows, SN_VERTEX_NORMAL, vertex, normals, i, 3);
+        deformer_set_lane(rows, SN_VERTEX_TANGENT, vertex, tangents, i, 3);
     }
-    for (uint32_t i = 0; i < morph->block_count; i++) places[morph->blocks[i]] = 0;
     return true;
 }
 
@@ -74,15 +72,9 @@ static bool deformer_arrange_morphs(sn_deformer *deformer, sn_error *error) {
     if (geometry->morph_count == 0) return true;
     deformer->morphs = sn_arena_alloc(&deformer->arena, geometry->morph_count, sizeof(sn_block_morph), error);
     deformer->morphed = sn_deformer_rows(deformer, (size_t)deformer->block_count * deformer->row_count, error);
-    uint32_t *slots =
-        sn_alloc(&deformer->arena.allocator, geometry->vertex_count + deformer->block_count, sizeof *slots, error);
-    bool arranged = deformer->morphs && deformer->morphed && slots;
-    for (uint32_t slot = 0; arranged && slot < geometry->vertex_count; slot++)
-        slots[deformer->order ? deformer->order[slot] : slot] = slot;
+    bool arranged = deformer->morphs && deformer->morphed;
     for (uint32_t i = 0; arranged && i < geometry->morph_count; i++)
-        arranged = deformer_arrange_morph(deformer, &geometry->morphs[i], slots, slots + geometry->vertex_count,
-                                          &deformer->morphs[i], error);
-    sn_free(slots);
+        arranged = deformer_arrange_morph(deformer, &geometry->morphs[i], &deformer->morphs[i], error);
     return arranged;
 }
 
@@ -122,7 +114,6 @@ sn_deformer *sn_deformer_create(const sn_deformer_desc *desc, sn_error *error) {
 
 void sn_deformer_destroy(sn_deformer *deformer) {
     if (!deformer) return;
-    sn_free(deformer->order);
     sn_arena_free(&deformer->arena);
     sn_free(deformer);
 }

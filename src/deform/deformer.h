@@ -31,7 +31,6 @@ struct sn_deformer {
     const sn_skin *skin;
     sn_simd simd;
     uint32_t block_count, row_count;
-    uint32_t *order; /* the vertex in each lane; NULL if they keep the geometry's order */
     sn_vertex_block *blocks;
     uint16_t *joints;
     sn_lane_row *weights;
@@ -43,7 +42,10 @@ struct sn_deformer {
     sn_arena arena;
 };
 
-/* Chooses the order, and fills the blocks with their joints and weights. */
+/* How long a geometry takes to skin in its present order, in no particular unit. */
+size_t sn_geometry_skinning_cost(const sn_geometry *geometry);
+
+/* Fills the blocks with their joints and weights. */
 bool sn_deformer_group(sn_deformer *deformer, sn_error *error);
 
 /* Zeroed rows that start on a vector's boundary. */

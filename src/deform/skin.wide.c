@@ -135,7 +135,6 @@ SN_INLINE wide_vec3 skin_normalize(wide_vec3 v) {
 /* Where one block's vertices go. */
 typedef struct skin_places {
     size_t first, lanes;
-    const uint32_t *order; /* each lane's vertex, or NULL if they run on from `first` */
 } skin_places;
 
 SN_INLINE void skin_store_run(float *to, wide_vec3 v) {
@@ -152,7 +151,7 @@ SN_INLINE void skin_store_run(float *to, wide_vec3 v) {
 }
 
 SN_INLINE void skin_store(float *attribute, skin_places places, size_t stride, size_t width, wide_vec3 v, wide w) {
-    if (stride == 0 && width == 3 && places.lanes == SN_LANES && !places.order) {
+    if (stride == 0 && width == 3 && places.lanes == SN_LANES) {
         skin_store_run(attribute + places.first * 3, v);
         return;
     }
@@ -165,8 +164,7 @@ SN_INLINE void skin_store(float *attribute, skin_places places, size_t stride, s
     SN_UNROLL
     for (size_t lane = 0; lane < SN_LANES; lane++) {
         if (lane >= places.lanes) break;
-        size_t index = places.order ? places.order[places.first + lane] : places.first + lane;
-        float *to = (float *)(void *)((uint8_t *)attribute + index * stride);
+        float *to = (float *)(void *)((uint8_t *)attribute + (places.first + lane) * stride);
         quad vertex = lane < 4 ? wide_low(vertices[lane % 4]) : wide_high(vertices[lane % 4]);
         if (width == 4)
             quad_store(to, vertex);
@@ -198,7 +196,6 @@ typedef struct skin_cursor {
     size_t first, row_count;
     const sn_mat4 *palette;
     const sn_dual_joint *dual_palette;
-    const uint32_t *order;
 } skin_cursor;
 
 SN_INLINE skin_matrices skin_next_matrices(skin_cursor *at) {
@@ -226,7 +223,7 @@ SN_INLINE void skin_run(skin_cursor *at, sn_vertex_output out, size_t blocks, si
     normals[0] = (wide_vec3){0};
     tangents[0] = (wide_quat){0};
     for (size_t i = 0; i < blocks; i++, at->vertices += at->row_count) {
-        skin_places places = {at->first + i * SN_LANES, lanes, at->order};
+        skin_places places = {at->first + i * SN_LANES, lanes};
         skin_matrices m = skin_next_matrices(at);
         if (out.positions) {
             wide_vec3 p = skin_load(at->vertices + SN_VERTEX_POSITION);
@@ -248,10 +245,10 @@ SN_INLINE void skin_run(skin_cursor *at, sn_vertex_output out, size_t blocks, si
     }
     for (size_t i = 0; out.normals && !out.quick_normals && i < blocks; i++) {
         wide_vec3 n = skin_normalize(normals[i]);
-        skin_store(out.normals, (skin_places){at->first + i * SN_LANES, lanes, at->order}, out.stride, 3, n, n.z);
+        skin_store(out.normals, (skin_places){at->first + i * SN_LANES, lanes}, out.stride, 3, n, n.z);
     }
     for (size_t i = 0; out.tangents && i < blocks; i++)
-        skin_store(out.tangents, (skin_places){at->first + i * SN_LANES, lanes, at->order}, out.stride, 4,
+        skin_store(out.tangents, (skin_places){at->first + i * SN_LANES, lanes}, out.stride, 4,
                    skin_normalize(skin_vector_part(tangents[i])), tangents[i].w);
     at->first += blocks * SN_LANES;
 }
@@ -273,8 +270,8 @@ SN_INLINE void skin_packed_run(skin_cursor *cursor, const sn_vertex_output *out,
 
 void SN_WIDE(sn_skin_kernel)(const sn_deformer *deformer, sn_lane_row *vertices, const sn_mat4 *palette,
                              const sn_vertex_output *out) {
-    skin_cursor at = {deformer->blocks,    deformer->joints, deformer->weights,      vertices,       0,
-                      deformer->row_count, palette,          deformer->dual_palette, deformer->order};
+    skin_cursor at = {deformer->blocks,    deformer->joints, deformer->weights,     vertices, 0,
+                      deformer->row_count, palette,          deformer->dual_palette};
     size_t vertex_count = deformer->geometry->vertex_count;
     bool packed = out->positions && out->normals && !out->tangents && out->stride == 0 && !at.dual_palette;
     for (size_t left = vertex_count / SN_LANES; left > 0;) {

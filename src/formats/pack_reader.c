@@ -1,4 +1,5 @@
 /* Reads a pack back into a scene, which points into a copy of the pack's bytes. */
+#include "bake/vertex_order.h"
 #include "formats/reader.h"
 #include "pack/pack.h"
 #include "sinew/assemble.h"
@@ -20,6 +21,8 @@ bool sn_read_pack(const sn_source *source, sn_scene *scene, sn_error *error) {
     stored.graphs = pack->graphs;
     stored.graph_count = pack->graph_count;
     if (!sn_scene_share(scene, &stored, error)) return false;
+    for (uint32_t i = 0; i < scene->model.geometry_count; i++)
+        if (!sn_geometry_restore_order(&scene->model.geometries[i], sn_scene_arena(scene), error)) return false;
     for (uint32_t i = 0; i < sn_pack_clip_count(pack); i++)
         if (!sn_scene_bake_clip(scene, sn_pack_clips(pack)[i], 0, error)) return false;
     return true;

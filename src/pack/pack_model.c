@@ -39,6 +39,16 @@ static void archive_morph_target(sn_archive *archive, sn_morph_target *target) {
     archive_optional_floats(archive, &target->tangents, floats);
 }
 
+static void archive_source_order(sn_archive *archive, sn_geometry *geometry) {
+    bool present = geometry->source_to_vertex != NULL;
+    sn_archive_bool(archive, &present);
+    if (!present) return;
+    SN_ARCHIVE_BLOCK(archive, geometry->source_to_vertex, geometry->vertex_count);
+    for (uint32_t i = 0; archive->reading && !archive->failed && i < geometry->vertex_count; i++)
+        if (geometry->source_to_vertex[i] >= geometry->vertex_count)
+            sn_archive_refuse(archive, "a vertex does not exist");
+}
+
 static void archive_geometry(sn_archive *archive, sn_geometry *geometry) {
     SN_ARCHIVE_ENUM(archive, geometry->topology, SN_POINTS);
     sn_archive_u32(archive, &geometry->index_count);
@@ -55,6 +65,7 @@ static void archive_geometry(sn_archive *archive, sn_geometry *geometry) {
     SN_ARCHIVE_BLOCK(archive, geometry->joints, vertices * geometry->influence_count);
     SN_ARCHIVE_BLOCK(archive, geometry->weights, vertices * geometry->influence_count);
     SN_ARCHIVE_LIST(archive, sn_morph_target, geometry->morphs, geometry->morph_count, archive_morph_target);
+    archive_source_order(archive, geometry);
 }
 
 static void archive_mesh(sn_archive *archive, sn_mesh *mesh) {

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import SINEW, CliTest, demo, example, position
+from harness import DATA, SINEW, CliTest, demo, example, position
 
 FIGURE = demo("figure.glb")
 
@@ -122,6 +122,11 @@ class Files(CliTest):
             self.assertIn(name, self.sinew(command, FIGURE, "-o", name, status=1, preexec_fn=limit_file_size).stderr)
             self.assertEqual(old.read_text(), "the old output")
         self.assertEqual(sorted(os.listdir(self.folder)), ["old.glb", "old.sinew"])
+
+    def test_vertices_are_printed_in_the_order_of_the_source(self):
+        for file in ("beads.gltf", "everything.sinew"):
+            beads = self.samples(DATA / "version1" / file, "--vertices")[0]["meshes"][-1]
+            self.assertEqual(beads["positions"], [[i / 8, 0, 0] for i in range(16)])
 
     def test_a_full_standard_output_is_an_error(self):
         with open("/dev/full", "w") as full:

@@ -27,9 +27,12 @@ static sn_vec3 reach(sn_vec3 from, double length, double degrees) {
 
 static void check_model(const sn_pack *pack) {
     const sn_model *model = sn_pack_model(pack);
-    assert_int_equal(model->mesh_count, 2);
+    assert_int_equal(model->mesh_count, 3);
     assert_memory_equal(model->textures[model->materials[0].texture].data, "\x89PNG", 4);
     assert_near(model->geometries[0].uvs[11], 6, 0);
+    const sn_geometry *beads = &model->geometries[2]; /* its vertices follow two joints in turn, so they were grouped */
+    assert_int_equal(beads->source_to_vertex[1], 8);
+    assert_near(beads->positions[3 * 8], 0.125, 0);
 
     sn_character *character = sn_character_create(pack, NULL);
     assert_true(sn_character_play(character, "move", 0, NULL));

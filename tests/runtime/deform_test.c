@@ -14,10 +14,9 @@ typedef struct sample_mesh {
     uint16_t joints[VERTICES * MOST_INFLUENCES], skin_joints[JOINTS];
 } sample_mesh;
 
-/* Some stretches of vertices share a few joints and others do not, so that every form of block occurs. With one
- * influence none do, so that the vertices are reordered. */
+/* Some stretches of vertices share a few joints and others do not, so that every form of block occurs. */
 static void weigh_vertex(sample_mesh *mesh, uint64_t *seed, size_t vertex, size_t influences) {
-    uint32_t reach = vertex / 24 % 2 || influences == 1 ? JOINTS : 2;
+    uint32_t reach = vertex / 24 % 2 ? JOINTS : 2;
     size_t used = 1 + random_below(seed, (uint32_t)influences);
     float total = (float)(used * (used + 1)) / 2;
     for (size_t i = 0; i < used; i++) {
