@@ -380,6 +380,34 @@ static void root_motion_through_a_fade_is_the_same_at_any_step(void **state) {
     }
 }
 
+static void a_layer_gives_root_motion_only_if_its_mask_has_the_root(void **state) {
+    (void)state;
+    sn_graph_set_root_motion(t.builder, "hips");
+    for (int covers = 0; covers < 2; covers++) {
+        sn_mask_entry mask = {covers ? "hips" : "arm", 1};
+        sn_graph_input inputs[] = {IN(looping("strafe")), IN(looping("walk"))};
+        start(sn_graph_add_node(t.builder, &(sn_graph_node){SN_NODE_BLEND, inputs, 2, .mask = &mask, .mask_count = 1}));
+        for (int i = 0; i < 25; i++) assert_after(0.1, 0);
+        assert_vec3_near(world_hips(), covers ? VEC3(2.5F, 0, 0) : VEC3(0, 0, 2.5F), 1e-5);
+        assert_near(sn_pose_position(t.pose, ARM).x, 0.5, 1e-5);
+    }
+}
+
+static void root_motion_takes_out_a_turn_of_any_size(void **state) {
+    (void)state;
+    add_turn("spin", 0, 720);
+    sn_graph_set_root_motion(t.builder, "hips");
+    start(once("spin"));
+    for (int i = 1; i <= 50; i++) {
+        after(0.02);
+        sn_mat4 object = sn_animator_transform(t.animator);
+        assert_same_rotation(sn_quat_from_mat4(&object), quat_from_axis_angle(VEC3(0, 1, 0), (float)(0.08 * SN_PI * i)),
+                             1e-5);
+        assert_same_rotation(sn_pose_rotation(t.pose, HIPS), quat_identity(), 1e-5);
+        assert_vec3_near(world_hips(), VEC3(0, 0, 0.02F * (float)i), 1e-5);
+    }
+}
+
 static void bound_fields_are_read_and_faults_counted(void **state) {
     (void)state;
     float u = NAN;
@@ -474,6 +502,8 @@ int main(void) {
         TEST(seeks_follow_or_jump),
         TEST(root_motion_survives_wraps_and_reversal),
         TEST(root_motion_through_a_fade_is_the_same_at_any_step),
+        TEST(a_layer_gives_root_motion_only_if_its_mask_has_the_root),
+        TEST(root_motion_takes_out_a_turn_of_any_size),
         TEST(bound_fields_are_read_and_faults_counted),
         TEST(bad_graphs_are_refused),
         TEST(survives_failed_allocations),

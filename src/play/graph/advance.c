@@ -36,12 +36,12 @@ SN_COLD static void advance_choose_steps(sn_animator *animator, bool whole) {
 }
 
 static bool advance_may_stop_short(const sn_animator *animator) {
-    bool may = !animator->reusable || animator->graph->root_motion_node != SN_NONE;
+    bool may = !animator->reusable || fabs(animator->drivers[0].left) > ADVANCE_LONGEST_MIX;
     for (uint32_t i = 0; i < animator->plan.run_count; i++) may |= animator->plan.runs[i].has_goal;
     return may;
 }
 
-static bool advance_run(sn_animator *animator, sn_clock_run *run) {
+SN_COLD static bool advance_any_run(sn_animator *animator, sn_clock_run *run) {
     const sn_driver *driver = &animator->drivers[run->driver];
     sn_node_state *state = &animator->states[run->node];
     double position = run->position + dclamp(run->rate * driver->step, -SN_FARTHEST, SN_FARTHEST);
@@ -62,6 +62,18 @@ static bool advance_run(sn_animator *animator, sn_clock_run *run) {
         state->position = animator->graph->nodes[run->node].plays_once ? copysign(SN_FARTHEST, position)
                                                                        : fmod(position, ADVANCE_COMMON_BEATS);
     return arrived || state->position != position;
+}
+
+/* Gives whether the plan is then stale. Most clocks have nothing to start or to reach. */
+SN_INLINE bool advance_run(sn_animator *animator, sn_clock_run *run) {
+    sn_node_state *state = &animator->states[run->node];
+    double position = run->position + run->rate * animator->drivers[run->driver].step;
+    if (run->has_goal || (state->flags & (SN_FRESH | SN_SYNCED | SN_LAPPED)) || !(fabs(position) < SN_FARTHEST))
+        return advance_any_run(animator, run);
+    run->before = run->position;
+    run->position = state->position = position;
+    run->fresh = run->lapped = false;
+    return false;
 }
 
 static bool advance_timer(sn_animator *animator, const sn_timer *timer) {
@@ -162,7 +174,7 @@ SN_COLD static void advance_active_clips(sn_animator *animator) {
         sn_lap_time to = sn_graph_clip_place(clip, run->position);
         if (active->heard) advance_events(animator, active, from, to);
         if (share == 0) continue;
-        sn_ground_move own = sn_graph_clip_root_motion(clip, from, to);
+        sn_ground_move own = sn_graph_clip_root_motion(clip, from, to, &animator->root_frames[active->node]);
         mean = (sn_ground_move){mean.x + own.x * share, mean.z + own.z * share, mean.heading + own.heading * share};
     }
     if (animator->graph->root_motion_node == SN_NONE) return;

@@ -32,6 +32,8 @@ static void animator_lay_out(sn_animator *animator, animator_block *block) {
     animator->guards = animator_take(block, graph->program_count, sizeof(uint32_t));
     animator->bound = animator_take(block, parameter_count, sizeof(sn_bound));
     animator->faulted = animator_take(block, graph->program_count + parameter_count, sizeof(bool));
+    animator->root_frames =
+        animator_take(block, graph->root_motion_node == SN_NONE ? 0 : graph->node_count, sizeof(sn_root_frame));
     animator->controls = animator_take(block, graph->control_value_count, sizeof(float));
     animator->offsets =
         animator_take(block, 2 * graph->has_inertia, sn_inertia_floats(graph->skeleton) * sizeof(float));
@@ -76,7 +78,7 @@ void sn_animator_reset(sn_animator *animator) {
     for (uint32_t i = 0; i < graph->fader_count; i++) animator->faders[i].goal = SN_NONE;
     for (uint32_t i = 0; i < graph->desc.parameter_count; i++)
         if (!sn_animator_set_at(animator, (int32_t)i, graph->parameters[i].value))
-            animator->slots[i] = animator_string(graph->parameters[i].text);
+            sn_set_parameter(animator, i, animator_string(graph->parameters[i].text));
     sn_node_restart(animator, 0, false);
     sn_plan_standing(animator);
 }
@@ -90,7 +92,7 @@ bool sn_animator_set_at(sn_animator *animator, int32_t parameter, double value) 
     if (!declared || declared->type == SN_TYPE_STRING) return false;
     sn_fault fault = SN_FAULT_NONE;
     value = sn_slot_value(value, &fault);
-    animator->slots[parameter] = declared->type == SN_TYPE_NUMBER ? value : value != 0;
+    sn_set_parameter(animator, (uint32_t)parameter, declared->type == SN_TYPE_NUMBER ? value : value != 0);
     if (fault) sn_trace_bad_parameter(animator, (uint32_t)parameter);
     return true;
 }
@@ -102,7 +104,7 @@ bool sn_animator_set(sn_animator *animator, const char *parameter, double value)
 bool sn_animator_set_string(sn_animator *animator, const char *parameter, const char *text) {
     int32_t index = sn_graph_find_parameter(animator->graph, parameter, NULL);
     if (index == SN_NONE || animator->graph->parameters[index].type != SN_TYPE_STRING) return false;
-    animator->slots[index] = animator_string(text);
+    sn_set_parameter(animator, (uint32_t)index, animator_string(text));
     return true;
 }
 
@@ -146,7 +148,7 @@ static void animator_read_host(sn_animator *animator) {
         sn_fault fault = SN_FAULT_NONE;
         double value = sn_host_value_read(&bound->binding, &fault);
         if (fault) sn_trace_bad_parameter(animator, bound->parameter);
-        if (!bound->trigger) animator->slots[bound->parameter] = value;
+        if (!bound->trigger) sn_set_parameter(animator, bound->parameter, value);
         if (value != 0) raised |= bound->trigger;
     }
     if (raised) sn_set_triggers(animator, raised & ~animator->header->raised, 1);

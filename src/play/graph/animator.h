@@ -9,6 +9,8 @@
 #include "rig/rig.h"
 #include "sinew/animator.h"
 
+#include <string.h>
+
 /* Bounds on what parameters can do to time, so that every sum stays finite and every lap fits an integer. */
 #define SN_FASTEST 1e9
 #define SN_FARTHEST 1e12
@@ -92,6 +94,7 @@ typedef struct sn_clock_run {
 /* The steps work on a stack of poses. */
 typedef enum sn_step_kind {
     SN_STEP_CLIP,
+    SN_STEP_CONVERTED_CLIP, /* an additive clip on the rest pose, or a plain one as its difference from rest */
     SN_STEP_REST,
     SN_STEP_MIX,
     SN_STEP_MIX_THREE,
@@ -104,7 +107,8 @@ typedef struct sn_step {
     const sn_tree_node *node;
     uint16_t kind, run;
     float weights[3];
-    double time; /* of a clip, while it is sampled */
+    const sn_graph_clip *clip; /* the node's, if it is one */
+    double time;               /* of the clip, while it is sampled */
 } sn_step;
 
 typedef struct sn_plan {
@@ -165,6 +169,7 @@ struct sn_animator {
     /* What renewing the plan goes by. */
     bool reusable;       /* nothing in it waits on time, but for the goals of its runs */
     uint64_t depends_on; /* the parameters that it must be made again for, as a program's read_bits */
+    uint64_t changed;    /* those that have changed since it was made or renewed */
     uint32_t *guards;    /* the conditions that it found false */
     uint32_t guard_count;
 
@@ -175,6 +180,7 @@ struct sn_animator {
     uint64_t fault_count;
     bool *faulted; /* each program, and then each parameter */
 
+    sn_root_frame *root_frames; /* for each node, if the graph has root motion */
     float *controls;
     uint8_t *springs;
     float *offsets;   /* inertia's differences and then their velocities, each laid out as a pose's values */
@@ -191,6 +197,17 @@ typedef struct sn_flow {
     unsigned decides : 1; /* its transitions and shots may fire */
     unsigned leaving : 1; /* it is in a state that is fading out */
 } sn_flow;
+
+static inline void sn_set_parameter(sn_animator *animator, uint32_t parameter, double value) {
+    /* By their bits, so that 0 and -0 differ. */
+    uint64_t was;
+    uint64_t now;
+    memcpy(&was, &animator->slots[parameter], sizeof was);
+    memcpy(&now, &value, sizeof now);
+    if (was == now) return;
+    animator->changed |= (uint64_t)1 << parameter % 64;
+    animator->slots[parameter] = value;
+}
 
 /* trace.c */
 
@@ -250,6 +267,7 @@ void sn_plan_layer(sn_animator *animator, const sn_tree_node *node, double weigh
 static inline sn_step *sn_plan_step(sn_animator *animator, sn_step_kind kind, const sn_tree_node *node, double weight) {
     sn_step *step = &animator->plan.steps[animator->plan.step_count++];
     step->node = node;
+    step->clip = NULL;
     step->kind = (uint16_t)kind;
     step->weights[0] = (float)weight;
     return step;

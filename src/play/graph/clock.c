@@ -36,14 +36,14 @@ SN_COLD static void clock_choose_on_line(sn_animator *animator, const sn_tree_no
 }
 
 /* The parameter that ends a state has often just jumped, as a speed does to 0, so a state fades out as it last was. */
-static double clock_value(sn_animator *animator, uint32_t program, bool keeps, float *kept) {
+SN_INLINE double clock_value(sn_animator *animator, uint32_t program, bool keeps, float *kept) {
     if (keeps) return *kept;
     double value = sn_evaluate(animator, program);
     *kept = (float)dclamp(value, -FLT_MAX, FLT_MAX);
     return value;
 }
 
-static void clock_choose(sn_animator *animator, uint32_t index) {
+SN_INLINE void clock_choose(sn_animator *animator, uint32_t index) {
     const sn_tree_node *node = &animator->graph->nodes[index];
     sn_node_plan *plan = &animator->node_plans[index];
     if (node->type == SN_NODE_BLEND) {
@@ -65,11 +65,29 @@ static void clock_choose(sn_animator *animator, uint32_t index) {
 
 static double clock_any_pace(sn_animator *animator, uint32_t index, double beat);
 
+/* clock_mean_pace for plain inputs. It has no division, for every clip's time waits on the result. */
+SN_INLINE double clock_plain_pace(sn_animator *animator, uint32_t index, double beat) {
+    const sn_tree_node *inputs = &animator->graph->nodes[index + 1];
+    const sn_choice *choice = &animator->node_plans[index].choice;
+    clock_choose(animator, index);
+    double sum = choice->weights[0] * sn_graph_clip_pace(inputs[choice->inputs[0]].clip, beat);
+    uint32_t heaviest = 0;
+    for (uint32_t i = 1; i < choice->count; i++) {
+        sum += choice->weights[i] * sn_graph_clip_pace(inputs[choice->inputs[i]].clip, beat);
+        if (choice->weights[i] > choice->weights[heaviest]) heaviest = i;
+    }
+    animator->states[index].lead = choice->inputs[heaviest];
+    return sum;
+}
+
 /* The seconds that a beat takes: below 0 if the node runs backward, and 0 if it stands still or keeps its own time. */
 SN_INLINE double clock_pace(sn_animator *animator, uint32_t index, double beat) {
     const sn_tree_node *node = &animator->graph->nodes[index];
-    bool plain = node->type == SN_NODE_CLIP && !sn_node_has(node, SN_SET_SPEED);
-    return plain ? sn_graph_clip_pace(node->clip, beat) : clock_any_pace(animator, index, beat);
+    if (!sn_node_has(node, SN_SET_SPEED)) {
+        if (node->plain_inputs) return clock_plain_pace(animator, index, beat);
+        if (node->type == SN_NODE_CLIP) return sn_graph_clip_pace(node->clip, beat);
+    }
+    return clock_any_pace(animator, index, beat);
 }
 
 /* The weighted mean over the inputs that take any time, in the direction of the heaviest of them. */
@@ -122,7 +140,7 @@ SN_COLD static double clock_start(const sn_animator *animator, uint32_t index, b
     return lead && lead->clock == (int32_t)index ? sn_graph_clip_position(lead->clip, 0) : 0;
 }
 
-static void clock_weigh(sn_animator *animator, uint32_t index, sn_flow flow, sn_clock_run *run) {
+SN_INLINE void clock_weigh(sn_animator *animator, uint32_t index, sn_flow flow, sn_clock_run *run) {
     const sn_tree_node *node = &animator->graph->nodes[index];
     const sn_driver *driver = &animator->drivers[flow.driver];
     sn_node_state *state = &animator->states[index];
@@ -146,7 +164,7 @@ static void clock_weigh(sn_animator *animator, uint32_t index, sn_flow flow, sn_
 }
 
 /* Keeps what it reads apart from what the plan depends on. */
-static void clock_weigh_apart(sn_animator *animator, sn_flow flow, sn_clock_run *run) {
+SN_INLINE void clock_weigh_apart(sn_animator *animator, sn_flow flow, sn_clock_run *run) {
     uint64_t depends_on = animator->depends_on;
     animator->depends_on = 0;
     animator->leaving = flow.leaving;

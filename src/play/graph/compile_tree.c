@@ -289,6 +289,9 @@ static bool tree_compile(sn_graph_compiler *compiler, int32_t described, tree_co
     node->only_clips = needs_clock && node->end == index + 1 + node->input_count;
     for (uint32_t i = index + 1; node->only_clips && i < node->end; i++)
         node->only_clips = graph->nodes[i].type == SN_NODE_CLIP;
+    node->plain_inputs = node->only_clips && node->input_count > 0;
+    for (const sn_tree_node *input = node + 1; node->plain_inputs && input < graph->nodes + node->end; input++)
+        node->plain_inputs = input->clip->duration > 0 && !sn_node_has(input, SN_SET_SPEED);
     if (node->type == SN_NODE_MACHINE) return sn_compile_transitions(compiler, node);
     return node->clock != (int32_t)index || tree_match_clock(compiler, index);
 }
@@ -304,17 +307,24 @@ static bool tree_count_nodes(const sn_graph_desc *desc, int32_t node, uint32_t d
     return true;
 }
 
-static bool tree_moves_root(const sn_tree_node *node) {
-    return node->type == SN_NODE_CLIP && !node->additive && !node->clip->additive;
+/* Not in a layer whose mask leaves the root out, unless IK within that layer goes by where the root is. */
+static bool tree_moves_root(const sn_graph *graph, uint32_t index) {
+    const sn_tree_node *nodes = graph->nodes;
+    if (nodes[index].type != SN_NODE_CLIP || nodes[index].additive || nodes[index].clip->additive) return false;
+    for (; index > 0 && !sn_node_is_control(nodes[index].type); index = (uint32_t)nodes[index].parent) {
+        const sn_tree_node *parent = &nodes[nodes[index].parent];
+        if (parent->mask && parent->root_weight == 0 && parent->inputs[1] == index) return false;
+    }
+    return true;
 }
 
 static bool tree_trace_roots(sn_graph_compiler *compiler) {
     sn_graph *graph = compiler->graph;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < graph->node_count; i++) count += tree_moves_root(&graph->nodes[i]);
+    for (uint32_t i = 0; i < graph->node_count; i++) count += tree_moves_root(graph, i);
     uint32_t traced = 0;
     for (const sn_tree_node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
-        if (!tree_moves_root(node)) continue;
+        if (!tree_moves_root(graph, (uint32_t)(node - graph->nodes))) continue;
         sn_graph_clip *clip = node->clip;
         for (uint32_t i = 0; i < traced && !clip->path; i++)
             if (compiler->listed[i]->source == clip->source) clip->path = compiler->listed[i]->path;

@@ -57,6 +57,7 @@ typedef struct sn_tree_node {
     bool adds;                          /* a layer that is added, not mixed */
     bool additive;                      /* it gives a difference, for some layer above to add */
     bool only_clips;                    /* a clip, or a blend space of clips alone */
+    bool plain_inputs;                  /* such a space, whose clips all take time and have no speed */
     bool plays_once, has_markers;       /* a clock whose clips all play once, and one with matched events */
     sn_graph_clip *clip;                /* of a clip; for the clock of a blend space, the first that it moves */
     sn_mask *mask;

@@ -2,44 +2,26 @@
 
 #include "clip/clip.h"
 
-/* Thirty steps of 1/60 must reach an event at 0.5, so a time within an instant of a whole microsecond becomes that. */
-static double graph_clip_snap(double time) {
-    double microseconds = time * 1e6;
-    if (!(microseconds < 1e15)) return time;
-    double whole = (double)(int64_t)(microseconds + 0.5);
-    return fabs(microseconds - whole) < SN_INSTANT * 1e6 ? whole / 1e6 : time;
-}
-
 /* Splits a whole-numbered beat into a lap and the index of a marker. */
 static size_t graph_clip_marker(const sn_graph_clip *clip, double beat, double *lap) {
     *lap = sn_floor((beat + 0.5) * clip->passes_per_beat);
     return (size_t)dclamp(beat - *lap * clip->beats, 0, clip->beats - 1);
 }
 
-sn_lap_time sn_graph_clip_place(const sn_graph_clip *clip, double position) {
+sn_lap_time sn_graph_clip_any_place(const sn_graph_clip *clip, double position) {
     double duration = clip->duration;
     if (clip->loop == SN_LOOP_ONCE) {
         double passes = position * clip->passes_per_beat;
         double time = dclamp(clip->reversed ? 1 - passes : passes, 0, 1) * duration;
-        return (sn_lap_time){0, time > duration - SN_INSTANT ? duration : graph_clip_snap(time)};
+        return (sn_lap_time){0, time > duration - SN_INSTANT ? duration : sn_snap_time(time)};
     }
     if (clip->reversed) position = -position;
+    if (!clip->markers) return sn_graph_clip_even_place(clip, position);
     sn_lap_time place;
-    if (clip->markers) {
-        double beat = sn_floor(position);
-        const double *marker = clip->markers + graph_clip_marker(clip, beat, &place.lap);
-        place.time = marker[0] + (position - beat) * (marker[1] - marker[0]);
-    } else {
-        double passes = position * clip->passes_per_beat;
-        place.lap = sn_floor(passes);
-        place.time = (passes - place.lap) * duration;
-    }
-    if (place.time > duration - SN_INSTANT) {
-        place.lap++;
-        place.time = place.time > duration ? place.time - duration : 0;
-    }
-    place.time = graph_clip_snap(place.time);
-    return place;
+    double beat = sn_floor(position);
+    const double *marker = clip->markers + graph_clip_marker(clip, beat, &place.lap);
+    place.time = marker[0] + (position - beat) * (marker[1] - marker[0]);
+    return sn_graph_clip_wrap(clip, place);
 }
 
 double sn_graph_clip_marker_pace(const sn_graph_clip *clip, double beat) {

@@ -36,7 +36,36 @@ static inline double sn_floor(double x) {
     return whole > x ? whole - 1 : whole;
 }
 
-sn_lap_time sn_graph_clip_place(const sn_graph_clip *clip, double position);
+/* Thirty steps of 1/60 must reach an event at 0.5, so a time within an instant of a whole microsecond becomes that. */
+static inline double sn_snap_time(double time) {
+    const double no_fraction = 0x1p52; /* adding it rounds */
+    double microseconds = time * 1e6;
+    double shifted = microseconds + no_fraction;
+    double whole = shifted - no_fraction;
+    return fabs(microseconds - whole) < SN_INSTANT * 1e6 && microseconds < 1e15 ? whole / 1e6 : time;
+}
+
+/* Takes a time at or past the end of a pass into the next. */
+static inline sn_lap_time sn_graph_clip_wrap(const sn_graph_clip *clip, sn_lap_time place) {
+    if (place.time > clip->duration - SN_INSTANT)
+        place = (sn_lap_time){place.lap + 1, place.time > clip->duration ? place.time - clip->duration : 0};
+    return (sn_lap_time){place.lap, sn_snap_time(place.time)};
+}
+
+/* For a clip that loops forward with no markers. */
+static inline sn_lap_time sn_graph_clip_even_place(const sn_graph_clip *clip, double position) {
+    double passes = position * clip->passes_per_beat;
+    double lap = sn_floor(passes);
+    return sn_graph_clip_wrap(clip, (sn_lap_time){lap, (passes - lap) * clip->duration});
+}
+
+sn_lap_time sn_graph_clip_any_place(const sn_graph_clip *clip, double position);
+
+/* Where a clip is when its clock is at `position`. */
+static inline sn_lap_time sn_graph_clip_place(const sn_graph_clip *clip, double position) {
+    bool even = clip->loop != SN_LOOP_ONCE && !clip->reversed && !clip->markers;
+    return even ? sn_graph_clip_even_place(clip, position) : sn_graph_clip_any_place(clip, position);
+}
 
 static inline bool sn_graph_clip_mirrors(const sn_graph_clip *clip, double lap) {
     return clip->loop == SN_LOOP_PING_PONG && ((int64_t)lap & 1);

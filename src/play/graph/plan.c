@@ -4,7 +4,7 @@
 
 void sn_set_triggers(sn_animator *animator, uint64_t triggers, double value) {
     for (uint32_t bit = 0; triggers; bit++, triggers >>= 1)
-        if (triggers & 1) animator->slots[animator->graph->triggers[bit]] = value;
+        if (triggers & 1) sn_set_parameter(animator, animator->graph->triggers[bit], value);
 }
 
 uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program) {
@@ -17,7 +17,12 @@ uint64_t sn_raised_triggers(const sn_animator *animator, uint32_t program) {
 
 SN_INLINE void plan_clip(sn_animator *animator, const sn_tree_node *node, uint32_t index, sn_flow flow) {
     uint16_t run = (uint16_t)animator->node_plans[node->clock].run;
-    if (flow.shown) sn_plan_step(animator, SN_STEP_CLIP, node, 0)->run = run;
+    if (flow.shown) {
+        bool converts = node->clip->additive != node->additive;
+        sn_step *step = sn_plan_step(animator, converts ? SN_STEP_CONVERTED_CLIP : SN_STEP_CLIP, node, 0);
+        step->run = run;
+        step->clip = node->clip;
+    }
     bool heard = flow.heard && node->clip->has_events;
     if (heard || node->clip->path)
         animator->active_clips[animator->active_clip_count++] = (sn_active_clip){(uint16_t)index, run, heard};
@@ -150,6 +155,11 @@ static bool plan_runs_forward(const sn_animator *animator) {
     return animator->drivers[0].left > 0 && !animator->drivers[0].scrubs;
 }
 
+static void plan_take_parameters(sn_animator *animator) {
+    memcpy(animator->planned, animator->slots, animator->graph->desc.parameter_count * sizeof(double));
+    animator->changed = 0;
+}
+
 static void plan_once(sn_animator *animator, bool decides) {
     const sn_graph *graph = animator->graph;
     sn_clock_run *runs = animator->former.runs;
@@ -165,7 +175,7 @@ static void plan_once(sn_animator *animator, bool decides) {
     animator->depends_on = animator->guard_count = 0;
     sn_plan_node(animator, 0, (sn_flow){.rate = 1, .shown = true, .heard = true, .decides = decides});
     if (graph->inertia_node == 0) sn_plan_step(animator, SN_STEP_INERTIA, graph->nodes, 0);
-    memcpy(animator->planned, animator->slots, graph->desc.parameter_count * sizeof(double));
+    plan_take_parameters(animator);
     if (animator->used_triggers) sn_set_triggers(animator, animator->used_triggers, 0);
     if (animator->inertia_seconds > 0) sn_inertia_start(animator);
     if (animator->used_triggers || animator->driver_count > 1) animator->reusable = false;
@@ -195,15 +205,11 @@ static bool plan_renew_run(sn_animator *animator, sn_clock_run *run) {
 
 bool sn_plan_renew(sn_animator *animator) {
     if (!animator->reusable || !plan_runs_forward(animator)) return false;
-    uint64_t changed = 0;
-    for (uint32_t i = 0; i < animator->graph->desc.parameter_count; i++) {
-        double was = animator->planned[i];
-        if (was == animator->slots[i] && !signbit(was) == !signbit(animator->slots[i])) continue;
-        animator->planned[i] = animator->slots[i];
-        changed |= (uint64_t)1 << i % 64;
-    }
+    uint64_t changed = animator->changed;
+    if (!changed) return true;
+    plan_take_parameters(animator);
     if (changed & animator->depends_on) return false;
-    for (uint32_t i = 0; changed && i < animator->guard_count; i++) {
+    for (uint32_t i = 0; i < animator->guard_count; i++) {
         const sn_program *guard = &animator->programs[animator->guards[i]];
         if ((guard->read_bits & changed) && sn_evaluate_untracked(animator, guard) != 0) return false;
     }

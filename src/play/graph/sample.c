@@ -4,20 +4,21 @@
 
 /* The first pose is the caller's, and the others are made in `memory` as they are needed. */
 typedef struct sample_stack {
-    sn_pose *poses[2 * SN_MAX_GRAPH_DEPTH + 2];
-    uint32_t count;
+    sn_pose **poses;
+    uint32_t count, made;
     uint8_t *memory;
 } sample_stack;
 
 /* The pose's values are undefined. */
 SN_INLINE sn_pose *sample_push_blank(const sn_animator *animator, sample_stack *stack) {
-    uint32_t at = stack->count++;
-    if (at == 0) return stack->poses[0];
-    const sn_skeleton *skeleton = animator->graph->skeleton;
-    void *memory = stack->memory + (at - 1) * animator->pose_size;
+    if (stack->count < stack->made) return stack->poses[stack->count++];
+    const sn_pose *first = stack->poses[0];
+    void *memory = stack->memory;
+    stack->memory += animator->pose_size;
+    stack->made++;
     /* A pose with no reserve points at nothing of its own, so a copy of a header makes it. */
-    return stack->poses[at] = stack->poses[0]->reserve ? sn_pose_init(memory, skeleton)
-                                                       : memcpy(memory, skeleton->rest, sizeof(sn_pose));
+    stack->poses[stack->count++] = memory;
+    return first->reserve ? sn_pose_init(memory, first->skeleton) : memcpy(memory, first, sizeof *first);
 }
 
 /* The pose is at rest. */
@@ -39,23 +40,26 @@ SN_COLD static double sample_lagged_time(const sn_animator *animator, const sn_g
     return latest - (lag - 1) * window;
 }
 
-/* An additive clip shows on the rest pose, and a plain one in an added layer gives its difference from rest. */
-static void sample_clip(const sn_animator *animator, const sn_tree_node *node, double time, sample_stack *stack) {
-    const sn_graph_clip *clip = node->clip;
-    bool converts = clip->additive != node->additive;
-    sn_pose *pose = converts ? sample_push(animator, stack) : NULL;
+SN_INLINE void sample_clip(const sn_animator *animator, const sn_step *step, sn_pose *pose) {
+    const sn_graph_clip *clip = step->clip;
+    sn_clip_sample_whole(clip->source, step->time, pose);
+    if (!clip->path) return;
+    sn_graph_clip_remove_root_motion(clip, step->time, &animator->root_frames[step->node - animator->graph->nodes],
+                                     pose);
+}
+
+SN_INLINE void sample_converted_clip(const sn_animator *animator, const sn_step *step, sample_stack *stack) {
+    sn_pose *pose = sample_push(animator, stack);
     sn_pose *own = sample_push_blank(animator, stack);
-    sn_clip_sample_whole(clip->source, time, own);
-    if (clip->path) sn_graph_clip_remove_root_motion(clip, time, own);
-    if (!converts) return;
-    if (clip->additive)
+    sample_clip(animator, step, own);
+    if (step->clip->additive)
         sn_pose_add(pose, own, 1, NULL, pose);
     else
         sn_pose_subtract(own, pose, pose);
     stack->count--;
 }
 
-static void sample_join(const sn_step *step, sample_stack *stack) {
+SN_INLINE void sample_join(const sn_step *step, sample_stack *stack) {
     sn_pose **top = &stack->poses[--stack->count];
     if (step->kind == SN_STEP_MIX) {
         sn_pose_mix(top[-1], top[0], step->weights[0], step->node->mask, top[-1]);
@@ -74,8 +78,8 @@ enum { SAMPLE_FOR_REAL = -1 };
 /* All at once, so that the processor overlaps them instead of waiting before each clip. */
 static void sample_find_times(const sn_animator *animator, const sn_plan *plan, int lag) {
     for (sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
-        if (step->kind != SN_STEP_CLIP) continue;
-        const sn_graph_clip *clip = step->node->clip;
+        const sn_graph_clip *clip = step->clip;
+        if (!clip) continue;
         const sn_clock_run *run = &plan->runs[step->run];
         step->time = lag > 0 ? sample_lagged_time(animator, clip, run, lag)
                              : sn_graph_clip_time(clip, sn_graph_clip_place(clip, run->position));
@@ -83,14 +87,15 @@ static void sample_find_times(const sn_animator *animator, const sn_plan *plan, 
 }
 
 static void sample_plan(sn_animator *animator, const sn_plan *plan, int lag, sn_pose *pose, uint8_t *memory) {
-    sample_stack stack;
-    stack.poses[0] = pose;
-    stack.count = 0;
-    stack.memory = memory;
+    sn_pose *poses[2 * SN_MAX_GRAPH_DEPTH + 2];
+    poses[0] = pose;
+    sample_stack stack = {.poses = poses, .made = 1, .memory = memory};
     sample_find_times(animator, plan, lag);
     for (const sn_step *step = plan->steps, *end = step + plan->step_count; step < end; step++) {
         if (step->kind == SN_STEP_CLIP) {
-            sample_clip(animator, step->node, step->time, &stack);
+            sample_clip(animator, step, sample_push_blank(animator, &stack));
+        } else if (step->kind == SN_STEP_CONVERTED_CLIP) {
+            sample_converted_clip(animator, step, &stack);
         } else if (step->kind == SN_STEP_INERTIA) {
             if (lag != SAMPLE_FOR_REAL) return;
             if (sn_fade_runs(animator->header->inertia)) sn_inertia_apply(animator, pose);
