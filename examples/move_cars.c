@@ -10,7 +10,7 @@
 /* Turns a car about the coupling. Starting from rest keeps whatever axes and scale the modeller gave it. */
 static bool turn_car(sn_character *tram, const char *name, float radians, sn_error *error) {
     sn_pose *pose = sn_character_pose(tram);
-    const sn_skeleton *skeleton = sn_pose_skeleton(pose);
+    const sn_skeleton *skeleton = sn_character_skeleton(tram);
     int32_t car = sn_skeleton_find_node(skeleton, name, error);
     if (car == SN_NONE) return false;
     sn_transform turn = sn_transform_identity();
@@ -21,17 +21,13 @@ static bool turn_car(sn_character *tram, const char *name, float radians, sn_err
     return true;
 }
 
-/* A renderer would hand part->palette to its shader instead. */
-static bool print_vertices(const sn_character *tram, const sn_part *part, sn_error *error) {
-    sn_deformer_desc desc = sn_character_deformer_desc(tram, part);
-    sn_deformer *deformer = sn_deformer_create(&desc, error);
-    float(*positions)[3] = calloc(part->geometry->vertex_count, sizeof *positions);
-    bool ready = deformer && positions;
-    if (ready) sn_deform(deformer, part->palette, part->morph_weights, &(sn_vertex_output){.positions = *positions});
-    for (uint32_t i = 0; ready && i < part->geometry->vertex_count; i++)
+/* A renderer would hand the part's palette to its shader instead. */
+static bool print_vertices(sn_character *tram, uint32_t part, uint32_t count, sn_error *error) {
+    float(*positions)[3] = calloc(count, sizeof *positions);
+    bool ready = positions && sn_character_deform(tram, part, &(sn_vertex_output){.positions = *positions}, error);
+    for (uint32_t i = 0; ready && i < count; i++)
         printf("%.5f %.5f %.5f\n", positions[i][0], positions[i][1], positions[i][2]);
     free(positions);
-    sn_deformer_destroy(deformer);
     return ready;
 }
 
@@ -43,7 +39,8 @@ static bool take_curve(sn_character *tram, float radians, sn_error *error) {
     uint32_t count;
     const sn_part *parts = sn_character_parts(tram, &count);
     for (uint32_t i = 0; i < count; i++)
-        if (strcmp(parts[i].name, "Gangway") == 0 && !print_vertices(tram, &parts[i], error)) return false;
+        if (strcmp(parts[i].name, "Gangway") == 0 && !print_vertices(tram, i, parts[i].geometry->vertex_count, error))
+            return false;
     return true;
 }
 

@@ -39,7 +39,7 @@ static void play(const sn_clip *clip, const sn_retarget *retarget, sn_pose *sour
 int main(int argc, char **argv) {
     sn_error error = {.message = "usage: retarget TAKE CHARACTER"};
     sn_pack *take = argc == 3 ? sn_pack_load(argv[1], NULL, &error) : NULL;
-    const sn_clip *clip = take ? sn_clips_find(sn_pack_clips(take), sn_pack_clip_count(take), "#0", &error) : NULL;
+    const sn_clip *clip = take ? sn_pack_find_clip(take, "#0", &error) : NULL;
     sn_pack *hero = clip ? sn_pack_load(argv[2], NULL, &error) : NULL;
     sn_retarget *retarget = hero ? prepare(clip, sn_pack_skeleton(hero), &error) : NULL;
     sn_pose *source = retarget ? sn_pose_create(sn_pack_skeleton(take), &error) : NULL;

@@ -83,23 +83,6 @@ static drawable prepare(const sn_part *part) {
     return made;
 }
 
-static sn_box measure(const sn_character *character) {
-    uint32_t count = 0;
-    const sn_part *parts = sn_character_parts(character, &count);
-    sn_gl_framing framing = sn_gl_framing_begin(&(sn_gl_camera){0}, 1, 1);
-    for (const sn_part *part = parts; part < parts + count; part++) {
-        sn_error error;
-        sn_deformer_desc desc = sn_character_deformer_desc(character, part);
-        sn_bounds *bounds = sn_bounds_create(&desc, &error);
-        require(bounds, &error);
-        sn_box box = sn_bounds_box(bounds, part->palette, part->morph_weights);
-        sn_gl_framing_add(&framing, box.min);
-        sn_gl_framing_add(&framing, box.max);
-        sn_bounds_destroy(bounds);
-    }
-    return framing.box;
-}
-
 /* From the front, without perspective. */
 static void draw(const sn_part *part, drawable mesh, sn_box box, float aspect) {
     float scale = 1.5F / fmaxf(box.max.x - box.min.x, box.max.y - box.min.y);
@@ -122,7 +105,8 @@ int main(int argc, char **argv) {
     sn_pack *pack = open_model(argv[1]);
     sn_character *character = sn_character_create(pack, &error);
     require(character && sn_character_play(character, argc > 2 ? argv[2] : "#0", 0, &error), &error);
-    sn_box box = measure(character);
+    sn_box box;
+    require(sn_character_bounds(character, &box, &error), &error);
 
     SDL_Window *window = open_window("own_shader");
     uint32_t count = 0;
