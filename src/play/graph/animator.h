@@ -4,8 +4,7 @@
 #ifndef SN_PLAY_GRAPH_ANIMATOR_H
 #define SN_PLAY_GRAPH_ANIMATOR_H
 
-#include "play/graph/graph.h"
-#include "play/graph/root_motion.h"
+#include "play/graph/state.h"
 #include "rig/rig.h"
 #include "sinew/animator.h"
 
@@ -14,63 +13,6 @@
 /* Bounds on what parameters can do to time, so that every sum stays finite and every lap fits an integer. */
 #define SN_FASTEST 1e9
 #define SN_FARTHEST 1e12
-
-/* What is saved. None of it has padding, so equal states are equal bytes. */
-
-enum {
-    SN_FRESH = 1,             /* a clock that has not moved yet; a machine, a spring or a seek that has not started */
-    SN_SYNCED = 2,            /* a fresh clock that a synced transition has set */
-    SN_BACKWARD = 4,          /* a clock */
-    SN_LAPPED = 8,            /* a clock that has just reached the end that it was watched for */
-    SN_START_UNREPORTED = 16, /* a clip that stopped at the end of a pass, and has not reported the start of the next */
-    SN_WHEN_HELD = 32,        /* a one-shot or a seek whose `when` held at the last look */
-    SN_PLAYING = 64,          /* a one-shot */
-    SN_LEAVING = 128,         /* a one-shot that is fading out */
-    SN_WEIGHED = 256          /* a blend space that has a value */
-};
-
-typedef struct sn_node_state {
-    double position; /* a clock's beats; a seek's seconds, done or to do; the seconds that a spring is behind */
-    double from;     /* its weight when the fade of the machine or one-shot above it began */
-    uint32_t lead;   /* the input that sets its timing: a machine's state, or a blend's heaviest */
-    uint32_t flags;
-    float value[2]; /* of a blend space, which keeps it while its state fades out */
-} sn_node_state;
-
-typedef struct sn_fade {
-    double elapsed, duration;
-} sn_fade;
-
-typedef struct sn_fader {
-    sn_fade in;       /* its `elapsed` goes on as the age of a machine's state */
-    sn_fade out;      /* of a one-shot */
-    double wait;      /* the age at which travel goes on */
-    double jump;      /* the fade of a jump to `goal`, or -1 for travel */
-    int32_t goal;     /* a state, or SN_NONE */
-    int32_t follower; /* the state that keeps in phase with the new one during the fade, or SN_NONE */
-    uint64_t curve;
-} sn_fader;
-
-typedef struct sn_state_header {
-    uint64_t fingerprint;
-    double time;
-    sn_mat4 base;
-    sn_ground_move travelled, last_move;
-    sn_fade inertia;
-    uint64_t raised; /* the bound triggers whose flags were true at the last update */
-    uint64_t rewinding;
-} sn_state_header;
-
-/* The header, the parameters as last planned with, the nodes' states, the faders and the springs make one block. */
-typedef struct sn_state_layout {
-    size_t planned_at, nodes_at, faders_at, springs_at, size;
-} sn_state_layout;
-
-sn_state_layout sn_graph_state_layout(const sn_graph *graph);
-
-static inline bool sn_fade_runs(sn_fade fade) { return fade.elapsed < fade.duration - SN_INSTANT; }
-
-/* What is planned. */
 
 /* A source of time: the update itself, or a seek. */
 typedef struct sn_driver {
@@ -160,8 +102,8 @@ struct sn_animator {
     sn_active_clip *active_clips;
     sn_timer *timers;
     uint32_t driver_count, active_clip_count, timer_count, bound_count;
-    uint64_t used_triggers; /* triggers that this plan has used */
-    double inertia_seconds; /* the seconds over which inertia is to hide what this plan has changed, or 0 */
+    uint64_t used_triggers; /* by this plan */
+    double inertia_seconds; /* over which inertia is to hide what this plan has changed, or 0 */
     bool overtaken;         /* a state has come to its end since its machine decided */
     bool leaving;           /* of the clock that is being weighed */
     sn_bound *bound;
@@ -169,7 +111,7 @@ struct sn_animator {
     /* What renewing the plan goes by. */
     bool reusable;       /* nothing in it waits on time, but for the goals of its runs */
     uint64_t depends_on; /* the parameters that it must be made again for, as a program's read_bits */
-    uint64_t changed;    /* those that have changed since it was made or renewed */
+    uint64_t changed;    /* the parameters that have changed since it was made or renewed */
     uint32_t *guards;    /* the conditions that it found false */
     uint32_t guard_count;
 
@@ -194,7 +136,7 @@ typedef struct sn_flow {
     unsigned driver : 16;
     unsigned shown : 1;   /* it has weight, so it is sampled */
     unsigned heard : 1;   /* its events are reported */
-    unsigned decides : 1; /* its transitions and shots may fire */
+    unsigned decides : 1; /* its transitions and one-shots may fire */
     unsigned leaving : 1; /* it is in a state that is fading out */
 } sn_flow;
 
