@@ -6,6 +6,7 @@
 static sn_error error;
 static const double frame_seconds = 1.0 / 60;
 
+/* For objects that do not last to the end of the stage. */
 static void *required(void *object) {
     bench_require(object, &error);
     return object;
@@ -99,6 +100,7 @@ typedef struct deforming {
     sn_deformer *deformer;
     sn_bounds *bounds;
     const sn_mat4 *palette;
+    sn_dual_joint *dual_palette;
     const float *weights;
     sn_vertex_output out;
 } deforming;
@@ -111,6 +113,11 @@ static void run_deform(void *user, size_t count) {
 static void run_bounds(void *user, size_t count) {
     const deforming *state = user;
     while (count--) sn_bounds_box(state->bounds, state->palette, NULL);
+}
+
+static void run_dual_palette(void *user, size_t count) {
+    const deforming *state = user;
+    while (count--) sn_skin_dual_palette(&state->skin, state->palette, state->dual_palette);
 }
 
 static void run_prepare(void *user, size_t count) {
@@ -131,7 +138,12 @@ static void report_skinning(const bench *b, const playing *played, const sn_part
     double unmorphed = bench_time(b, run_deform, &state);
     printf("    skinning, %-34s %10.2f ns a vertex\n", name, unmorphed / geometry->vertex_count);
     printf("    bounds, %-36s %10.2f ns a joint\n", name, bench_time(b, run_bounds, &state) / state.skin.joint_count);
-    if (skinning != SN_SKINNING_LINEAR) return;
+    if (skinning != SN_SKINNING_LINEAR) {
+        state.dual_palette = bench_alloc(state.skin.joint_count, sizeof(sn_dual_joint));
+        printf("    %-44s %10.2f ns a joint\n", "its palette",
+               bench_time(b, run_dual_palette, &state) / state.skin.joint_count);
+        return;
+    }
     printf("    %-44s %10.2f ns a vertex\n", "making a deformer",
            bench_time(b, run_prepare, &state) / geometry->vertex_count);
 

@@ -56,6 +56,7 @@ void sn_deform(sn_deformer *deformer, const sn_mat4 *palette, const float *morph
 /* Finds a box around a deformed geometry at a cost per joint and morph, not per vertex. Threads may share it. */
 typedef struct sn_bounds sn_bounds;
 
+/* The skin must outlive it. */
 sn_bounds *sn_bounds_create(const sn_deformer_desc *desc, sn_error *error);
 void sn_bounds_destroy(sn_bounds *bounds);
 

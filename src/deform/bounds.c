@@ -14,7 +14,8 @@ typedef struct bounds_joint {
 } bounds_joint;
 
 struct sn_bounds {
-    sn_bind_frame *binds; /* NULL for linear skinning */
+    const sn_skin *dual_skin; /* NULL for linear skinning */
+    sn_simd simd;
     uint32_t joint_count, morph_count;
     size_t pair_count;
     bounds_joint *joints;
@@ -51,7 +52,7 @@ static void bounds_add_vertex(sn_bounds *bounds, const sn_geometry *geometry, si
         bounds_joint *joint = &bounds->joints[joints[i]];
         if (i == 0) joint->lightest_lead = bounds_min(joint->lightest_lead, weight);
         if (i > 0 && weight == 0) continue;
-        if (i > 0 && bounds->binds)
+        if (i > 0 && bounds->dual_skin)
             bounds->pairs[bounds->pair_count++] = (uint32_t)joints[0] << 16 | joints[i];
         else
             bounds_include(&joint->box, position, position);
@@ -83,20 +84,18 @@ sn_bounds *sn_bounds_create(const sn_deformer_desc *desc, sn_error *error) {
     bounds->morphs = sn_alloc(&desc->allocator, bounds->morph_count, sizeof(sn_box), error);
     bounds->pairs =
         sn_alloc_raw(&desc->allocator, dual ? geometry->vertex_count : 0, influences * sizeof(uint32_t), error);
-    if (dual) bounds->binds = sn_alloc(&desc->allocator, bounds->joint_count, sizeof(sn_bind_frame), error);
-    if (!bounds->joints || !bounds->morphs || !bounds->pairs || (dual && !bounds->binds)) {
+    if (!bounds->joints || !bounds->morphs || !bounds->pairs) {
         sn_bounds_destroy(bounds);
         return NULL;
     }
-    for (uint32_t i = 0; dual && i < bounds->joint_count; i++)
-        bounds->binds[i] = sn_bind_frame_of(desc->skin->inverse_binds + i);
+    bounds->dual_skin = dual ? desc->skin : NULL;
+    bounds->simd = sn_simd_resolve(desc->simd);
     bounds_measure(bounds, geometry, influences);
     return bounds;
 }
 
 void sn_bounds_destroy(sn_bounds *bounds) {
     if (!bounds) return;
-    sn_free(bounds->binds);
     sn_free(bounds->joints);
     sn_free(bounds->morphs);
     sn_free(bounds->pairs);
@@ -104,14 +103,14 @@ void sn_bounds_destroy(sn_bounds *bounds) {
 }
 
 /* The farthest apart that two matrices take any point of a box. */
-static float bounds_spread(const sn_mat4 *a, const sn_mat4 *b, sn_vec3 centre, sn_vec3 half) {
+static inline float bounds_spread(const sn_mat4 *a, const sn_mat4 *b, sn_vec3 centre, sn_vec3 half) {
     sn_mat4 difference;
     for (size_t i = 0; i < 16; i++) difference.m[i] = a->m[i] - b->m[i];
     return vec3_length(vec3_add(bounds_abs(mat4_point(&difference, centre)), bounds_reach(&difference, half)));
 }
 
 /* Joints that share vertices mostly have near indices, so a few entries save most decompositions. */
-enum { BOUNDS_REMEMBERED = 64 };
+enum { BOUNDS_REMEMBERED = 16 };
 
 typedef struct bounds_dual {
     sn_mat4 stretch;
@@ -122,17 +121,19 @@ typedef struct bounds_walk {
     const sn_bounds *bounds;
     const sn_mat4 *palette;
     size_t pair;
-    uint32_t remembered[BOUNDS_REMEMBERED]; /* one more than the joint */
-    bounds_dual duals[BOUNDS_REMEMBERED];
+    uint32_t remembered[BOUNDS_REMEMBERED]; /* one more than the group of eight joints */
+    sn_dual_joint groups[BOUNDS_REMEMBERED][SN_LANES];
 } bounds_walk;
 
-static const bounds_dual *bounds_dual_of(bounds_walk *walk, uint32_t joint) {
-    bounds_dual *dual = &walk->duals[joint % BOUNDS_REMEMBERED];
-    if (walk->remembered[joint % BOUNDS_REMEMBERED] == joint + 1) return dual;
-    walk->remembered[joint % BOUNDS_REMEMBERED] = joint + 1;
-    sn_dual_joint entry = sn_dual_joint_of(walk->bounds->binds + joint, walk->palette + joint);
-    *dual = (bounds_dual){mat4_identity(), entry.real};
-    for (size_t i = 0; i < 12; i++) dual->stretch.m[i % 4 * 4 + i / 4] = entry.stretch[i];
+static inline bounds_dual bounds_dual_of(bounds_walk *walk, uint32_t joint) {
+    uint32_t group = joint / SN_LANES;
+    sn_dual_joint *entries = walk->groups[group % BOUNDS_REMEMBERED];
+    if (walk->remembered[group % BOUNDS_REMEMBERED] != group + 1)
+        SN_WIDE_PICK(walk->bounds->simd, sn_dual_joints_kernel)
+    (walk->bounds->dual_skin, walk->palette, joint - joint % SN_LANES, entries);
+    walk->remembered[group % BOUNDS_REMEMBERED] = group + 1;
+    bounds_dual dual = {mat4_identity(), entries[joint % SN_LANES].real};
+    for (size_t i = 0; i < 12; i++) dual.stretch.m[i % 4 * 4 + i / 4] = entries[joint % SN_LANES].stretch[i];
     return dual;
 }
 
@@ -140,16 +141,16 @@ static const bounds_dual *bounds_dual_of(bounds_walk *walk, uint32_t joint) {
  * weight * (its place under that joint) * rotation, over the mixed rotation, whose length the angles bound below. */
 static float bounds_bulge(bounds_walk *walk, uint32_t lead, sn_vec3 centre, sn_vec3 half) {
     const sn_bounds *bounds = walk->bounds;
-    bounds_dual leader = *bounds_dual_of(walk, lead);
+    bounds_dual leader = bounds_dual_of(walk, lead);
     float apart = 0;
     float stretched = 0;
     float cosine = 1;
     for (; walk->pair < bounds->pair_count && bounds->pairs[walk->pair] >> 16 == lead; walk->pair++) {
         uint32_t joint = bounds->pairs[walk->pair] & 0xffff;
-        const bounds_dual *other = bounds_dual_of(walk, joint);
+        bounds_dual other = bounds_dual_of(walk, joint);
         apart = bounds_max(apart, bounds_spread(walk->palette + lead, walk->palette + joint, centre, half));
-        stretched = bounds_max(stretched, bounds_spread(&leader.stretch, &other->stretch, centre, half));
-        cosine = bounds_min(cosine, fabsf(quat_dot(leader.turn, other->turn)));
+        stretched = bounds_max(stretched, bounds_spread(&leader.stretch, &other.stretch, centre, half));
+        cosine = bounds_min(cosine, fabsf(quat_dot(leader.turn, other.turn)));
     }
     float others = 1 - bounds->joints[lead].lightest_lead;
     return others * (stretched + (apart + 3 * stretched) / bounds_max(1 - others + others * cosine, 1e-6F));
@@ -175,7 +176,7 @@ sn_box sn_bounds_box(const sn_bounds *bounds, const sn_mat4 *palette, const floa
         sn_vec3 low = vec3_add(rest->min, offsets.min);
         sn_vec3 half = vec3_scale(vec3_sub(vec3_add(rest->max, offsets.max), low), 0.5F);
         sn_vec3 centre = vec3_add(low, half);
-        float bulge = bounds->binds ? bounds_bulge(&walk, i, centre, half) : 0;
+        float bulge = bounds->dual_skin ? bounds_bulge(&walk, i, centre, half) : 0;
         sn_vec3 reach = vec3_add(bounds_reach(palette + i, half), (sn_vec3){bulge, bulge, bulge});
         centre = mat4_point(palette + i, centre);
         bounds_include(&box, vec3_sub(centre, reach), vec3_add(centre, reach));

@@ -78,21 +78,16 @@ static bool deformer_arrange_morphs(sn_deformer *deformer, sn_error *error) {
     return arranged;
 }
 
-static bool deformer_follows(const sn_deformer *deformer, size_t joint) {
-    return deformer->binds[joint].matrix.m[15] != 0;
-}
-
 static bool deformer_make_dual_palette(sn_deformer *deformer, sn_error *error) {
     const sn_skin *skin = deformer->skin;
     if (!skin || skin->skinning != SN_SKINNING_DUAL_QUATERNION || deformer->geometry->influence_count == 0) return true;
     deformer->dual_palette = sn_arena_alloc(&deformer->arena, skin->joint_count, sizeof(sn_dual_joint), error);
-    deformer->binds = sn_arena_alloc(&deformer->arena, skin->joint_count, sizeof(sn_bind_frame), error);
-    if (!deformer->dual_palette || !deformer->binds) return false;
+    deformer->followed_groups =
+        sn_arena_alloc(&deformer->arena, sn_group_count(skin->joint_count), sizeof(bool), error);
+    if (!deformer->dual_palette || !deformer->followed_groups) return false;
     const sn_geometry *geometry = deformer->geometry;
-    for (size_t i = 0; i < (size_t)geometry->vertex_count * geometry->influence_count; i++) {
-        uint16_t joint = geometry->joints[i];
-        if (!deformer_follows(deformer, joint)) deformer->binds[joint] = sn_bind_frame_of(skin->inverse_binds + joint);
-    }
+    for (size_t i = 0; i < (size_t)geometry->vertex_count * geometry->influence_count; i++)
+        deformer->followed_groups[geometry->joints[i] / SN_LANES] = true;
     return true;
 }
 
@@ -128,9 +123,9 @@ void sn_deform(sn_deformer *deformer, const sn_mat4 *palette, const float *morph
                               (size_t)deformer->block_count * deformer->row_count * sizeof *vertices);
         SN_WIDE_PICK(deformer->simd, sn_morph_kernel)(deformer, &deformer->morphs[i], morph_weights[i]);
     }
-    for (size_t i = 0; deformer->dual_palette && i < deformer->skin->joint_count; i++)
-        if (deformer_follows(deformer, i))
-            deformer->dual_palette[i] = sn_dual_joint_of(deformer->binds + i, palette + i);
+    for (size_t first = 0; deformer->dual_palette && first < deformer->skin->joint_count; first += SN_LANES)
+        if (deformer->followed_groups[first / SN_LANES]) SN_WIDE_PICK(deformer->simd, sn_dual_joints_kernel)
+    (deformer->skin, palette, first, deformer->dual_palette + first);
 
     sn_vertex_output wanted = *out;
     if (!geometry->normals) wanted.normals = NULL;

@@ -13,7 +13,8 @@ enum { SN_VERTEX_POSITION = 0, SN_VERTEX_NORMAL = 3, SN_VERTEX_TANGENT = 6, SN_V
 
 /* A block's vertices mostly follow the same few joints. A `shared` block lists each of those once, with a row of
  * weights. Any other block has a row of joints and a row of weights for each influence.
- * With dual quaternions, a shared block negates the weight of each vertex's first influence to mark it. */
+ * With dual quaternions, a shared block of several joints negates the weight of each vertex's first influence to mark
+ * it. */
 typedef struct sn_vertex_block {
     uint16_t weight_rows;
     bool shared;
@@ -38,7 +39,7 @@ struct sn_deformer {
     sn_lane_row *morphed;
     sn_block_morph *morphs;
     sn_dual_joint *dual_palette; /* NULL for linear skinning */
-    sn_bind_frame *binds;        /* all zeros for a joint that no vertex follows */
+    bool *followed_groups;       /* for each eight joints of that: whether any vertex follows one */
     sn_arena arena;
 };
 

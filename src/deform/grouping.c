@@ -78,7 +78,7 @@ static void grouping_store(const sn_deformer *deformer, const grouping_plan *pla
     if (plan->block.shared) {
         memcpy(joints, plan->joints, rows * sizeof *joints);
         memcpy(weights, plan->weights, rows * sizeof *weights);
-        for (size_t i = 0; deformer->dual_palette && i < rows * SN_LANES; i++)
+        for (size_t i = 0; deformer->dual_palette && rows > 1 && i < rows * SN_LANES; i++)
             if (joints[i / SN_LANES] == geometry->joints[plan->influences[i % SN_LANES]])
                 weights[i / SN_LANES][i % SN_LANES] *= -1;
         return;

@@ -7,13 +7,8 @@
 SN_WIDE_DECLARE(void, sn_palette_kernel, (const sn_skin *skin, const sn_mat4 *matrices, sn_mat4 *palette));
 SN_WIDE_DECLARE(void, sn_palette_rows_kernel, (const sn_skin *skin, const sn_mat4 *matrices, float *rows));
 
-/* What a joint's dual quaternion needs of its inverse bind. */
-typedef struct sn_bind_frame {
-    sn_mat4 matrix;
-    sn_quat inverse_rotation;
-} sn_bind_frame;
-
-sn_bind_frame sn_bind_frame_of(const sn_mat4 *inverse_bind);
-sn_dual_joint sn_dual_joint_of(const sn_bind_frame *bind, const sn_mat4 *palette_entry);
+/* sn_skin_dual_palette for the eight joints from `first`, or as many as are left. `joints` takes only those. */
+SN_WIDE_DECLARE(void, sn_dual_joints_kernel,
+                (const sn_skin *skin, const sn_mat4 *palette, size_t first, sn_dual_joint *joints));
 
 #endif

@@ -87,10 +87,6 @@ SN_INLINE wide_quat skin_dual_part(const sn_dual_joint *palette, const uint16_t 
     return (wide_quat){values[0], values[1], values[2], values[3]};
 }
 
-SN_INLINE wide_vec3 skin_combine(wide_vec3 x, wide_vec3 y, wide_vec3 z, wide_vec3 v) {
-    return wide_vec3_madd(z, v.z, wide_vec3_madd(y, v.y, wide_vec3_scale(x, v.x)));
-}
-
 SN_INLINE skin_matrices skin_mix_dual(const sn_dual_joint *palette, const uint16_t *joints, sn_lane_row *weights,
                                       size_t count, bool shared) {
     wide zero = wide_splat(0);
@@ -119,17 +115,11 @@ SN_INLINE skin_matrices skin_mix_dual(const sn_dual_joint *palette, const uint16
     wide_vec3 shift = skin_vector_part(wide_quat_mul(dual, inverse));
     wide_vec3 axes[3];
     wide_quat_axes(real, axes);
-    wide_vec3 origin = skin_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].w, rows[1].w, rows[2].w});
-    return (skin_matrices){skin_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].x, rows[1].x, rows[2].x}),
-                           skin_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].y, rows[1].y, rows[2].y}),
-                           skin_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].z, rows[1].z, rows[2].z}),
+    wide_vec3 origin = wide_vec3_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].w, rows[1].w, rows[2].w});
+    return (skin_matrices){wide_vec3_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].x, rows[1].x, rows[2].x}),
+                           wide_vec3_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].y, rows[1].y, rows[2].y}),
+                           wide_vec3_combine(axes[0], axes[1], axes[2], (wide_vec3){rows[0].z, rows[1].z, rows[2].z}),
                            wide_vec3_madd(shift, wide_add(unit, unit), origin)};
-}
-
-/* What has no length stays zero. */
-SN_INLINE wide_vec3 skin_normalize(wide_vec3 v) {
-    wide length = wide_sqrt(wide_max(wide_vec3_dot(v, v), wide_splat(1e-37F)));
-    return wide_vec3_scale(v, wide_div(wide_splat(1), length));
 }
 
 /* Where one block's vertices go. */
@@ -205,7 +195,8 @@ SN_INLINE skin_matrices skin_next_matrices(skin_cursor *at) {
     at->weights += block.weight_rows;
     if (block.shared) {
         at->joints += block.weight_rows;
-        if (at->dual_palette) return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows, true);
+        if (at->dual_palette && block.weight_rows > 1)
+            return skin_mix_dual(at->dual_palette, joints, weights, block.weight_rows, true);
         return skin_mix_shared(at->palette, joints, weights, block.weight_rows);
     }
     at->joints += (size_t)block.weight_rows * SN_LANES;
@@ -231,25 +222,25 @@ SN_INLINE void skin_run(skin_cursor *at, sn_vertex_output out, size_t blocks, si
             skin_store(out.positions, places, out.stride, 3, p, p.z);
         }
         if (out.normals && out.quick_normals) {
-            wide_vec3 n = skin_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_NORMAL));
+            wide_vec3 n = wide_vec3_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_NORMAL));
             skin_store(out.normals, places, out.stride, 3, n, n.z);
         } else if (out.normals) {
             normals[i] = skin_normal(m, skin_load(at->vertices + SN_VERTEX_NORMAL));
         }
         if (out.tangents) {
-            wide_vec3 t = skin_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_TANGENT));
+            wide_vec3 t = wide_vec3_combine(m.x, m.y, m.z, skin_load(at->vertices + SN_VERTEX_TANGENT));
             wide mirrored = wide_sign_bit(wide_vec3_dot(m.x, wide_vec3_cross(m.y, m.z)));
             tangents[i] =
                 (wide_quat){t.x, t.y, t.z, wide_xor(wide_load(at->vertices[SN_VERTEX_TANGENT + 3]), mirrored)};
         }
     }
     for (size_t i = 0; out.normals && !out.quick_normals && i < blocks; i++) {
-        wide_vec3 n = skin_normalize(normals[i]);
+        wide_vec3 n = wide_vec3_normalize(normals[i]);
         skin_store(out.normals, (skin_places){at->first + i * SN_LANES, lanes}, out.stride, 3, n, n.z);
     }
     for (size_t i = 0; out.tangents && i < blocks; i++)
         skin_store(out.tangents, (skin_places){at->first + i * SN_LANES, lanes}, out.stride, 4,
-                   skin_normalize(skin_vector_part(tangents[i])), tangents[i].w);
+                   wide_vec3_normalize(skin_vector_part(tangents[i])), tangents[i].w);
     at->first += blocks * SN_LANES;
 }
 

@@ -1,6 +1,9 @@
 /* Skinning, morphs and bounds, on each code path, against plain double-precision arithmetic. */
 #include "support/support.h"
 
+#include "base/bytes.h"
+#include "deform/palette.h"
+
 enum { JOINTS = 30, VERTICES = 203, MORPHS = 3, MOST_INFLUENCES = 12, STRIDE = 11 };
 
 typedef struct sample_mesh {
@@ -195,6 +198,44 @@ static void vertices_match_the_reference_and_lie_in_the_bounds(void **state) {
     }
 }
 
+static void check_dual_joint(const sn_dual_joint *joint, const sn_mat4 *inverse_bind, const sn_mat4 *entry,
+                             bool solid) {
+    assert_near(quat_dot(joint->real, joint->real), 1, 1e-6);
+    sn_vec3 shift = vec3_scale(quat_vector(quat_mul(joint->dual, quat_conjugate(joint->real))), 2);
+    sn_mat4 rigid = mat4_from_transform((sn_transform){shift, joint->real, {1, 1, 1}});
+    sn_mat4 stretch = mat4_identity();
+    for (size_t k = 0; k < 12; k++) stretch.m[k % 4 * 4 + k / 4] = joint->stretch[k];
+    sn_mat4 whole = mat4_mul(&rigid, &stretch);
+    for (size_t k = 0; k < 16; k++) assert_near(whole.m[k], entry->m[k], 2e-5);
+    if (!solid) return;
+
+    sn_mat4 bind = sn_mat4_inverse(inverse_bind);
+    sn_mat4 posed = mat4_mul(entry, &bind);
+    assert_same_rotation(quat_mul(joint->real, sn_quat_from_mat4(&bind)), sn_quat_from_mat4(&posed), 1e-4);
+    assert_vec3_near(mat4_point(&rigid, mat4_column(&bind, 3)), mat4_column(&posed, 3), 1e-4);
+}
+
+/* Entry i below 8 has lost the axes that the bits of i name. */
+static void dual_joints_turn_the_bind_frame_and_give_the_matrix_back(void **state) {
+    (void)state;
+    static sample_mesh mesh;
+    for (uint64_t round = 0; round < 4 * SN_COUNT_OF(every_simd); round++) {
+        uint64_t seed = round;
+        sn_simd simd = sn_simd_resolve(every_simd[round % SN_COUNT_OF(every_simd)]);
+        make_palette(&mesh, &seed, simd);
+        for (size_t i = 1; i < 8; i++) {
+            mesh.inverse_binds[i] = mat4_identity();
+            for (size_t k = 0; k < 12; k++) mesh.palette[i].m[k] *= i >> k / 4 & 1 ? 0 : 1;
+        }
+        sn_dual_joint joints[JOINTS];
+        for (size_t first = 0; first < JOINTS; first += SN_LANES)
+            SN_WIDE_PICK(simd, sn_dual_joints_kernel)(&mesh.skin, mesh.palette, first, joints + first);
+        for (size_t i = 0; i < JOINTS; i++)
+            check_dual_joint(joints + i, mesh.inverse_binds + i, mesh.palette + i,
+                             i >= 8 || sn_count_bits((unsigned)i) < 2);
+    }
+}
+
 static const sn_geometry one_vertex = {.vertex_count = 1,
                                        .positions = (const float[]){0, 1, 0},
                                        .influence_count = 2,
@@ -248,6 +289,7 @@ static void every_allocation_may_fail(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vertices_match_the_reference_and_lie_in_the_bounds),
+        cmocka_unit_test(dual_joints_turn_the_bind_frame_and_give_the_matrix_back),
         cmocka_unit_test(dual_quaternions_keep_a_twisted_limbs_girth),
         cmocka_unit_test(a_skin_that_lacks_a_joint_is_refused),
         cmocka_unit_test(every_allocation_may_fail),

@@ -64,6 +64,15 @@ SN_INLINE wide_vec3 wide_vec3_madd(wide_vec3 v, wide s, wide_vec3 sum) {
     return (wide_vec3){wide_madd(v.x, s, sum.x), wide_madd(v.y, s, sum.y), wide_madd(v.z, s, sum.z)};
 }
 
+/* x * v.x + y * v.y + z * v.z */
+SN_INLINE wide_vec3 wide_vec3_combine(wide_vec3 x, wide_vec3 y, wide_vec3 z, wide_vec3 v) {
+    return wide_vec3_madd(z, v.z, wide_vec3_madd(y, v.y, wide_vec3_scale(x, v.x)));
+}
+
+SN_INLINE wide_vec3 wide_vec3_select(wide mask, wide_vec3 yes, wide_vec3 no) {
+    return (wide_vec3){wide_select(mask, yes.x, no.x), wide_select(mask, yes.y, no.y), wide_select(mask, yes.z, no.z)};
+}
+
 SN_INLINE wide wide_vec3_dot(wide_vec3 a, wide_vec3 b) {
     return wide_madd(a.z, b.z, wide_madd(a.y, b.y, wide_mul(a.x, b.x)));
 }
@@ -71,6 +80,12 @@ SN_INLINE wide wide_vec3_dot(wide_vec3 a, wide_vec3 b) {
 SN_INLINE wide_vec3 wide_vec3_cross(wide_vec3 a, wide_vec3 b) {
     return (wide_vec3){wide_nmadd(a.z, b.y, wide_mul(a.y, b.z)), wide_nmadd(a.x, b.z, wide_mul(a.z, b.x)),
                        wide_nmadd(a.y, b.x, wide_mul(a.x, b.y))};
+}
+
+/* What has no length stays zero. */
+SN_INLINE wide_vec3 wide_vec3_normalize(wide_vec3 v) {
+    wide length = wide_sqrt(wide_max(wide_vec3_dot(v, v), wide_splat(1e-37F)));
+    return wide_vec3_scale(v, wide_div(wide_splat(1), length));
 }
 
 SN_INLINE wide_quat wide_quat_load(const float (*rows)[SN_LANES]) {
