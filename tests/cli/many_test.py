@@ -48,6 +48,18 @@ class Many(FormatTest):
         self.assertAlmostEqual(self.root_at("outer.json", "--clip", "baked299", "--time", 1), 299, 3)
         self.assertAlmostEqual(self.root_at("outer.json", "--timeline", "line5", "--time", 1), 9, 3)
 
+    def test_clips_that_each_move_one_node_are_compressed_apart(self):
+        draft = Draft()
+        times = [key / 30 for key in range(31)]
+        for i in range(COUNT):
+            draft.add("nodes", name=f"node{i}", translation=[0, 0, 1], children=[i + 1] if i % 3 < 2 else [])
+            draft.add("animations", name=f"rise{i}", samplers=[], channels=[])
+            draft.animate(i, "translation", times, [(0, i * time * time / 100, 0) for time in times])
+        self.sinew("build", self.write("a.glb", draft.glb()), "-o", "a.sinew", "--threads", 1)
+        self.assertEqual([clip["max_error_node"] for clip in self.info("a.sinew")["clips"][120:123]].count(None), 0)
+        pose = self.samples("a.sinew", "--clip", "rise121", "--time", 0.5)[0]
+        self.assertNear(position(pose, "node122"), (0, 0.3025, 2), 1e-4)
+
     def test_attached_morphs_follow_their_namesakes(self):
         self.write("face.glb", face("face", range(COUNT)))
         self.write("beard.glb", face("beard", range(COUNT)[::-1]))

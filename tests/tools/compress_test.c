@@ -107,6 +107,13 @@ static void holds_a_rope_of_hundreds_of_nodes(void **state) {
     assert_true(check_whole(&m) < 400 * 33 * 16 / 4);
 }
 
+static void compresses_a_rope_of_a_thousand_nodes(void **state) {
+    (void)state;
+    motion m = {chain_skeleton(1000, 0.002F), 3, 33, .rate = 30};
+    motion_dance(&m, 0.1F);
+    check_whole(&m);
+}
+
 static void holds_under_uneven_mirrored_and_tiny_scale(void **state) {
     (void)state;
     static const sn_vec3 scales[] = {{1, 1, 1}, {3, 1, 0.4F}, {-1, 1, 1}, {0.01F, 0.01F, 0.01F}, {100, 100, 100}};
@@ -330,6 +337,7 @@ int main(void) {
         cmocka_unit_test(follows_turns_of_any_size_between_keys),
         cmocka_unit_test(holds_a_long_chain),
         cmocka_unit_test(holds_a_rope_of_hundreds_of_nodes),
+        cmocka_unit_test(compresses_a_rope_of_a_thousand_nodes),
         cmocka_unit_test(holds_under_uneven_mirrored_and_tiny_scale),
         cmocka_unit_test(scales_down_to_nothing),
         cmocka_unit_test(holds_many_nodes_and_morphs),

@@ -44,13 +44,15 @@ static void *work(void *user) {
     team *t = user;
     sn_allocator allocator = {0};
     if (t->allocator.allocate) allocator = (sn_allocator){allocate_locked, release_locked, t};
+    sn_workspace poses = {0};
     pthread_mutex_lock(&t->lock);
     while (!t->failed && t->next_task < t->task_count) {
         size_t index = t->next_task++;
         pthread_mutex_unlock(&t->lock);
         task job = t->tasks[index];
         sn_error error;
-        bool done = sn_encode_span(job.plan, job.span, &allocator, &t->lists[index], &error);
+        bool done = (poses.memory || sn_workspace_create(&poses, job.plan->skeleton, &allocator, &error)) &&
+                    sn_encode_span(job.plan, job.span, &poses, &allocator, &t->lists[index], &error);
         pthread_mutex_lock(&t->lock);
         if (!done && !t->failed && t->error) *t->error = error;
         t->failed |= !done;
@@ -58,6 +60,7 @@ static void *work(void *user) {
         if (t->desc->progress) t->desc->progress(t->desc->user, (double)t->keys_done / (double)t->key_count);
     }
     pthread_mutex_unlock(&t->lock);
+    sn_free(poses.memory);
     return NULL;
 }
 
@@ -137,9 +140,11 @@ bool sn_encode_clips(const sn_skeleton *skeleton, const sn_clip_desc *clips, uin
     sn_tolerances tolerances;
     sn_plan *plans = sn_arena_alloc(arena, count, sizeof *plans, error);
     if (!plans || !sn_tolerances_create(skeleton, clips, count, desc, arena, &tolerances, error)) return false;
+    sn_member_finder *finder = sn_member_finder_create(skeleton, &tolerances, arena, error);
+    if (!finder) return false;
     for (size_t i = 0; i < count; i++) {
         plans[i] = (sn_plan){.skeleton = skeleton, .tolerances = &tolerances, .clip = &clips[i]};
-        if (!sn_plan_clip(&plans[i], arena, error)) return false;
+        if (!sn_plan_clip(&plans[i], finder, arena, error)) return false;
     }
     return encode_plans(plans, count, desc, arena, encoded, error);
 }

@@ -8,7 +8,9 @@ enum {
     KEY_PASSES = 6,
     ROW_PASSES = 60,
     REPAIRING_REFINEMENTS = 10,
-    REFINEMENTS = 24
+    REFINEMENTS = 24,
+    LOCAL_REFINEMENTS = 7,
+    LONGEST_REPAIRED_CHAIN = 256
 };
 
 /* Found by measurement; size depends only weakly on each. Costs are in bits. */
@@ -325,7 +327,8 @@ static bool fit_blocks(fitter *f) {
     return true;
 }
 
-static sn_outcome fit_with_refinements(fitter *f, uint32_t most) {
+/* Those after the first `local` refinements reach all the way to the roots. */
+static sn_outcome fit_with_refinements(fitter *f, uint32_t local, uint32_t most) {
     sn_section *section = f->section;
     section->closed = !section->strict && ends_meet(section);
     reset_masses(section);
@@ -337,17 +340,33 @@ static sn_outcome fit_with_refinements(fitter *f, uint32_t most) {
             bundled = true;
             if (fit_blocks(f)) return SN_OUTCOME_DONE;
         }
-        if (!refine_steps(section, 1 + refinements * refinements / 4)) break;
+        if (!refine_steps(section, refinements < local ? 1 + refinements * refinements / 4 : SN_MAX_NODES)) break;
     }
     return SN_OUTCOME_SPLIT;
 }
 
-/* Down a chain of hundreds of nodes, repairs can feed on one another and never settle. Each node then stands alone. */
+/* The most moving bodies between a root and a leaf. */
+static uint32_t longest_moving_chain(const sn_section *section) {
+    uint32_t longest = 0;
+    for (sn_body *body = section->bodies; body < section->bodies + section->plan->member_count; body++) {
+        bool moves = false;
+        for (size_t k = 0; k < SN_SCALARS; k++) moves |= body->scalars[k].role == SN_SCALAR_MOVING;
+        body->chain_length =
+            moves + (body->member->parent == SN_NONE ? 0 : section->bodies[body->member->parent].chain_length);
+        if (body->chain_length > longest) longest = body->chain_length;
+    }
+    return longest;
+}
+
+/* Down a chain of hundreds of nodes, repairs feed on one another and never settle. Each node then stands alone, and
+ * the error at the tip is the sum of all above it. */
 static sn_outcome fit_channels(fitter *f) {
-    sn_outcome outcome = fit_with_refinements(f, REPAIRING_REFINEMENTS);
+    sn_outcome outcome = SN_OUTCOME_SPLIT;
+    if (longest_moving_chain(f->section) <= LONGEST_REPAIRED_CHAIN)
+        outcome = fit_with_refinements(f, REPAIRING_REFINEMENTS, REPAIRING_REFINEMENTS);
     if (outcome != SN_OUTCOME_SPLIT) return outcome;
     for (size_t i = 0; i < f->section->plan->member_count; i++) f->section->bodies[i].gain = 0;
-    return fit_with_refinements(f, REFINEMENTS);
+    return fit_with_refinements(f, LOCAL_REFINEMENTS, REFINEMENTS);
 }
 
 sn_outcome SN_WIDE(sn_section_fit)(sn_section *section) {

@@ -49,7 +49,7 @@ static sn_outcome set_uneven_frames(sn_section *section, double *times, size_t i
 /* Sets `decoded` to the source, with the compressed tracks on the line between their values in two poses. */
 static void interpolate(sn_section *section, const sn_pose *from, const sn_pose *to, float t) {
     const sn_plan *plan = section->plan;
-    sn_pose_copy(section->source, section->decoded);
+    sn_plan_copy_pose(plan, section->source, section->decoded);
     for (uint32_t i = 0; i < plan->member_count; i++) {
         unsigned channels = plan->members[i].stored & plan->members[i].changing;
         if (!channels) continue;
@@ -67,10 +67,11 @@ static void interpolate(sn_section *section, const sn_pose *from, const sn_pose 
     }
 }
 
-static double chord_error(sn_section *section, sn_pose *ends[2], double from, double to) {
+static double chord_error(sn_section *section, double from, double to) {
+    sn_pose *const *ends = section->chord_ends;
     for (size_t end = 0; end < 2; end++) {
         sn_section_sample_source(section, end ? to : from);
-        sn_pose_copy(section->source, ends[end]);
+        sn_plan_copy_pose(section->plan, section->source, ends[end]);
     }
     double error = 0;
     /* Not evenly spaced, so that no whole number of turns passes for none. */
@@ -84,11 +85,11 @@ static double chord_error(sn_section *section, sn_pose *ends[2], double from, do
 }
 
 /* The number of equal pieces that an interval needs. A chord's error falls with the square of its length. */
-static size_t count_pieces(sn_section *section, sn_pose *ends[2], double from, double to) {
+static size_t count_pieces(sn_section *section, double from, double to) {
     size_t pieces = 1;
     for (size_t piece = 0; piece < pieces && pieces < MAX_PIECES; piece++) {
         double length = (to - from) / (double)pieces;
-        double error = chord_error(section, ends, from + length * (double)piece, from + length * (double)(piece + 1));
+        double error = chord_error(section, from + length * (double)piece, from + length * (double)(piece + 1));
         if (error <= 1) continue;
         pieces = (size_t)fmin(ceil((double)pieces * sqrt(error)), MAX_PIECES) + (error < 1.001);
         piece = (size_t)-1;
@@ -97,20 +98,14 @@ static size_t count_pieces(sn_section *section, sn_pose *ends[2], double from, d
 }
 
 static sn_outcome follow_curves(sn_section *section) {
-    const sn_skeleton *skeleton = section->plan->skeleton;
     size_t *pieces = sn_section_alloc(section, section->intervals, sizeof *pieces);
-    uint8_t *memory = sn_alloc_raw(&section->arena.allocator, 2, sn_pose_size(skeleton), section->error);
+    if (!pieces) return SN_OUTCOME_FAILED;
     size_t total = 0;
     size_t most = 0;
-    if (pieces && memory) {
-        sn_pose *ends[2] = {sn_pose_init(memory, skeleton), sn_pose_init(memory + sn_pose_size(skeleton), skeleton)};
-        for (size_t i = 0; i < section->intervals && total <= section->plan->page_length; i++) {
-            total += pieces[i] = count_pieces(section, ends, section->times[i], section->times[i + 1]);
-            if (pieces[i] > most) most = pieces[i];
-        }
+    for (size_t i = 0; i < section->intervals && total <= section->plan->page_length; i++) {
+        total += pieces[i] = count_pieces(section, section->times[i], section->times[i + 1]);
+        if (pieces[i] > most) most = pieces[i];
     }
-    sn_free(memory);
-    if (!total) return SN_OUTCOME_FAILED;
     if (total > section->plan->page_length) return SN_OUTCOME_SPLIT;
     if (most == 1) return SN_OUTCOME_DONE;
     /* Even frames need no table, and predict one another better. */

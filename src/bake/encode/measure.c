@@ -6,6 +6,13 @@ void sn_section_sample_source(sn_section *section, double time) {
     sn_tracks_sample(plan->changing, plan->changing_count, time, section->source);
 }
 
+void sn_plan_copy_pose(const sn_plan *plan, const sn_pose *from, sn_pose *to) {
+    for (const uint32_t *group = plan->member_groups; group < plan->member_groups + plan->member_group_count; group++)
+        sn_pose_groups(to)[*group] = sn_pose_groups(from)[*group];
+    for (const uint32_t *morph = plan->morphs; morph < plan->morphs + plan->morph_count; morph++)
+        sn_pose_weights(to)[*morph] = sn_pose_weights(from)[*morph];
+}
+
 /* An additive clip is measured on the rest pose. */
 static sn_dmat4 local_matrix(const sn_plan *plan, const sn_pose *pose, uint32_t node) {
     const float *in = sn_pose_lane(pose, node, 0);
@@ -35,6 +42,21 @@ static double morph_error(const sn_section *section) {
 
 static double larger(double a, double b) { return b <= a ? a : b; }
 
+/* The largest squared displacement of a box's corners. Each edge along z errs most at one of its ends. */
+static double corner_error(const sn_dmat4 *change, sn_vec3 centre, sn_vec3 half) {
+    sn_dvec3 middle = dmat4_point(change, vec3_widen(centre));
+    sn_dvec3 x = dvec3_scale(dmat4_column(change, 0), half.x);
+    sn_dvec3 y = dvec3_scale(dmat4_column(change, 1), half.y);
+    sn_dvec3 z = dvec3_scale(dmat4_column(change, 2), half.z);
+    double largest = 0;
+    for (unsigned edge = 0; edge < 4; edge++) {
+        sn_dvec3 moved =
+            dvec3_add(dvec3_add(middle, dvec3_scale(x, edge & 1 ? 1 : -1)), dvec3_scale(y, edge & 2 ? 1 : -1));
+        largest = larger(largest, dvec3_dot(moved, moved) + 2 * fabs(dvec3_dot(moved, z)));
+    }
+    return largest + dvec3_dot(z, z);
+}
+
 static double body_error(const sn_body *body, const sn_dmat4 *source, const sn_dmat4 *decoded, double morphs) {
     sn_dmat4 change;
     for (size_t i = 0; i < 16; i++) change.m[i] = decoded->m[i] - source->m[i];
@@ -48,14 +70,7 @@ static double body_error(const sn_body *body, const sn_dmat4 *source, const sn_d
         scale = larger(scale, length);
     }
     if (!body->tolerance->has_vertices) return sqrt(square);
-
-    double corner_square = 0;
-    for (unsigned corner = 0; corner < 8; corner++) {
-        sn_vec3 side = {corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1};
-        sn_dvec3 moved =
-            dmat4_point(&change, vec3_widen(vec3_add(body->tolerance->centre, vec3_mul(body->tolerance->half, side))));
-        corner_square = larger(corner_square, dvec3_dot(moved, moved));
-    }
+    double corner_square = corner_error(&change, body->tolerance->centre, body->tolerance->half);
     return larger(sqrt(square), sqrt(corner_square) + morphs * body->tolerance->morph_error * scale);
 }
 

@@ -1,7 +1,7 @@
 /* Sorts a clip's tracks into steady, compressed and exact, and finds the times at which the clip has keys. */
 #include "bake/encode/plan.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 /* Times closer than this, relative to their size, are one time that was rounded in two ways. */
 #define SAME_TIME 2.5e-7
@@ -82,38 +82,54 @@ static void choose_first_roles(sn_plan *plan, uint8_t *roles) {
 }
 
 static bool same_times(const sn_track *a, const sn_track *b) {
-    if (!b || a->key_count != b->key_count || !a->times != !b->times) return false;
+    if (a->key_count != b->key_count || !a->times != !b->times) return false;
     return a->times ? !memcmp(a->times, b->times, a->key_count * sizeof(float)) : a->rate == b->rate;
 }
 
-/* Merges a track's times, clamped to the clip, with rising `keys`. */
-static size_t merge_times(const double *keys, size_t count, const sn_track *track, double duration, double *merged) {
-    size_t size = 0;
-    for (size_t i = 0, key = 0; i < count || key < track->key_count;) {
-        double time = key < track->key_count ? dclamp(sn_track_key_time(track, (uint32_t)key), 0, duration) : INFINITY;
-        if (i < count && keys[i] <= time)
-            time = keys[i++];
-        else
-            key++;
-        if (!size || time - merged[size - 1] > SAME_TIME * time) merged[size++] = time;
+typedef struct time_list {
+    double *times; /* from sn_alloc, rising; NULL for want of memory */
+    size_t count;
+} time_list;
+
+static void append_time(time_list *list, double time) {
+    if (!list->count || time - list->times[list->count - 1] > SAME_TIME * time) list->times[list->count++] = time;
+}
+
+/* The key times of one or more tracks, clamped to the clip. Merging by halves keeps many tracks from costing their
+ * square. */
+static time_list merge_times(const sn_track *const *tracks, size_t count, double duration,
+                             const sn_allocator *allocator, sn_error *error) {
+    time_list merged = {0};
+    if (count == 1) {
+        merged.times = sn_alloc_raw(allocator, tracks[0]->key_count, sizeof(double), error);
+        for (uint32_t key = 0; merged.times && key < tracks[0]->key_count; key++)
+            append_time(&merged, dclamp(sn_track_key_time(tracks[0], key), 0, duration));
+        return merged;
     }
-    return size;
+    time_list a = merge_times(tracks, count / 2, duration, allocator, error);
+    time_list b = merge_times(tracks + count / 2, count - count / 2, duration, allocator, error);
+    if (a.times && b.times) merged.times = sn_alloc_raw(allocator, a.count + b.count, sizeof(double), error);
+    for (size_t i = 0, k = 0; merged.times && i + k < a.count + b.count;)
+        append_time(&merged, k == b.count || (i < a.count && a.times[i] <= b.times[k]) ? a.times[i++] : b.times[k++]);
+    sn_free(a.times);
+    sn_free(b.times);
+    return merged;
 }
 
 static bool gather_keys(sn_plan *plan, const uint8_t *roles, sn_arena *arena, sn_error *error) {
-    double duration = sn_clip_desc_duration(plan->clip);
-    double *keys = NULL;
-    size_t count = 0;
-    const sn_track *last = NULL;
-    for (uint32_t i = 0; i < plan->clip->track_count; i++) {
-        const sn_track *track = &plan->clip->tracks[i];
-        if (roles[i] < TRACK_COMPRESSED || same_times(track, last)) continue;
-        last = track;
-        double *merged = sn_alloc_raw(&arena->allocator, count + track->key_count, sizeof *merged, error);
-        if (merged) count = merge_times(keys, count, track, duration, merged);
-        sn_free(keys);
-        if (!(keys = merged)) return false;
-    }
+    const sn_track **tracks = sn_arena_alloc(arena, plan->clip->track_count, sizeof *tracks, error);
+    if (!tracks) return false;
+    size_t track_count = 0;
+    for (uint32_t i = 0; i < plan->clip->track_count; i++)
+        if (roles[i] >= TRACK_COMPRESSED &&
+            !(track_count && same_times(&plan->clip->tracks[i], tracks[track_count - 1])))
+            tracks[track_count++] = &plan->clip->tracks[i];
+    time_list merged = {0};
+    if (track_count)
+        merged = merge_times(tracks, track_count, sn_clip_desc_duration(plan->clip), &arena->allocator, error);
+    if (track_count && !merged.times) return false;
+    const double *keys = merged.times;
+    size_t count = merged.count;
     const double still[2] = {count ? keys[0] : 0, (count ? keys[0] : 0) + 1};
     plan->key_count = count < 2 ? 2 : count;
     plan->keys = sn_arena_copy(arena, count < 2 ? still : keys, plan->key_count, sizeof *keys, error);
@@ -156,52 +172,16 @@ static bool sort_tracks(sn_plan *plan, uint8_t *roles, sn_arena *arena, sn_error
     return true;
 }
 
-static bool list_members(sn_plan *plan, sn_arena *arena, sn_error *error) {
-    const sn_skeleton *skeleton = plan->skeleton;
-    struct {
-        sn_member member;
-        bool needed;
-        int32_t index;
-    } *nodes = sn_alloc(&arena->allocator, skeleton->node_count, sizeof *nodes, error);
-    if (!nodes) return false;
-    for (uint32_t i = 0; i < plan->changing_count; i++)
-        if (plan->changing[i].channel != SN_CHANNEL_MORPH)
-            nodes[plan->changing[i].target].member.changing |= (uint8_t)sn_channel_bit(plan->changing[i].channel);
-    for (uint32_t i = 0; i < skeleton->node_count; i++) {
-        uint32_t node = skeleton->order[i];
-        int32_t parent = skeleton->nodes[node].parent;
-        for (unsigned channel = 0; channel < 3; channel++)
-            nodes[node].member.stored |=
-                (uint8_t)((plan->coverage[node / SN_LANES][channel] >> node % SN_LANES & 1) << channel);
-        nodes[node].needed = nodes[node].member.stored || (parent != SN_NONE && nodes[parent].needed);
-    }
-    uint32_t count = 0;
-    for (uint32_t i = skeleton->node_count; i-- > 0;) {
-        uint32_t node = skeleton->order[i];
-        nodes[node].needed |= plan->morph_count && plan->tolerances->nodes[node].morph_error > 0;
-        if (nodes[node].needed && skeleton->nodes[node].parent != SN_NONE)
-            nodes[skeleton->nodes[node].parent].needed = true;
-        count += nodes[node].needed;
-    }
-    plan->members = sn_arena_alloc(arena, count, sizeof *plan->members, error);
-    for (uint32_t i = 0; plan->members && i < skeleton->node_count; i++) {
-        uint32_t node = skeleton->order[i];
-        int32_t parent = skeleton->nodes[node].parent;
-        if (!nodes[node].needed) continue;
-        nodes[node].index = (int32_t)plan->member_count;
-        nodes[node].member.node = node;
-        nodes[node].member.parent = parent == SN_NONE ? SN_NONE : nodes[parent].index;
-        plan->members[plan->member_count++] = nodes[node].member;
-    }
-    sn_free(nodes);
-    return plan->members != NULL;
-}
-
 static bool list_morphs(sn_plan *plan, sn_arena *arena, sn_error *error) {
-    if (!(plan->morphs = sn_arena_alloc(arena, plan->skeleton->morph_count, sizeof *plan->morphs, error))) return false;
-    uint32_t first = sn_group_count(plan->skeleton->node_count);
-    for (uint32_t i = 0; i < plan->skeleton->morph_count; i++)
-        if (plan->coverage[first + i / SN_LANES][0] >> i % SN_LANES & 1) plan->morphs[plan->morph_count++] = i;
+    const sn_clip_desc *clip = plan->clip;
+    if (!(plan->morphs = sn_arena_alloc(arena, clip->track_count, sizeof *plan->morphs, error))) return false;
+    size_t count = 0;
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        const sn_track *track = &clip->tracks[i];
+        if (track->channel == SN_CHANNEL_MORPH && *track_lanes(plan, track) >> track->target % SN_LANES & 1)
+            plan->morphs[count++] = (uint32_t)track->target;
+    }
+    plan->morph_count = (uint32_t)sn_sort_unique(plan->morphs, count, sizeof *plan->morphs, sn_order_u32s);
     return true;
 }
 
@@ -230,13 +210,13 @@ size_t sn_plan_span_start(const sn_plan *plan, size_t span) {
                                     : (size_t)((uint64_t)blocks * span / plan->span_count) * SN_SPLINE_BLOCK;
 }
 
-bool sn_plan_clip(sn_plan *plan, sn_arena *arena, sn_error *error) {
+bool sn_plan_clip(sn_plan *plan, sn_member_finder *finder, sn_arena *arena, sn_error *error) {
     uint32_t group_count = sn_group_count(plan->skeleton->node_count) + sn_group_count(plan->skeleton->morph_count);
     uint8_t *roles = sn_arena_alloc(arena, plan->clip->track_count, 1, error);
     if (!roles || !(plan->coverage = sn_arena_alloc(arena, group_count, sizeof *plan->coverage, error))) return false;
     choose_first_roles(plan, roles);
     if (!gather_keys(plan, roles, arena, error) || !sort_tracks(plan, roles, arena, error) ||
-        !list_morphs(plan, arena, error) || !list_members(plan, arena, error))
+        !list_morphs(plan, arena, error) || !sn_plan_list_members(plan, finder, arena, error))
         return false;
     if (plan->changing_count == plan->exact_count) {
         plan->keys[1] = plan->keys[plan->key_count - 1];

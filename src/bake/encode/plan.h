@@ -50,6 +50,8 @@ typedef struct sn_plan {
 
     sn_member *members; /* parents first */
     uint32_t member_count;
+    uint32_t *member_groups; /* those of a pose that hold them */
+    uint32_t member_group_count;
     uint32_t *morphs; /* those that are compressed */
     uint32_t morph_count;
     uint8_t (*coverage)[3]; /* for every group */
@@ -61,8 +63,14 @@ typedef struct sn_plan {
     size_t span_count;    /* runs of keys that are encoded apart; 0 if nothing is compressed */
 } sn_plan;
 
+/* members.c: finds the members of one plan after another, each in a time that does not grow with the skeleton. */
+typedef struct sn_member_finder sn_member_finder;
+sn_member_finder *sn_member_finder_create(const sn_skeleton *skeleton, const sn_tolerances *tolerances, sn_arena *arena,
+                                          sn_error *error);
+bool sn_plan_list_members(sn_plan *plan, sn_member_finder *finder, sn_arena *arena, sn_error *error);
+
 /* Fills in a plan whose first three fields are set. */
-bool sn_plan_clip(sn_plan *plan, sn_arena *arena, sn_error *error);
+bool sn_plan_clip(sn_plan *plan, sn_member_finder *finder, sn_arena *arena, sn_error *error);
 
 /* The first key of a span, which is also the last of the span before. */
 size_t sn_plan_span_start(const sn_plan *plan, size_t span);
@@ -88,7 +96,16 @@ static inline size_t sn_page_list_size(const sn_page_list *pages) {
     return pages->count ? pages->entries[pages->count - 1].end : 0;
 }
 
-bool sn_encode_span(const sn_plan *plan, size_t span, const sn_allocator *allocator, sn_page_list *pages,
-                    sn_error *error);
+/* The poses that one thread uses for all its spans. Only the values that the current plan reads mean anything. */
+typedef struct sn_workspace {
+    uint8_t *memory; /* from sn_alloc */
+    sn_pose *source, *decoded, *chord_ends[2], *no_difference;
+} sn_workspace;
+
+bool sn_workspace_create(sn_workspace *poses, const sn_skeleton *skeleton, const sn_allocator *allocator,
+                         sn_error *error);
+
+bool sn_encode_span(const sn_plan *plan, size_t span, const sn_workspace *poses, const sn_allocator *allocator,
+                    sn_page_list *pages, sn_error *error);
 
 #endif

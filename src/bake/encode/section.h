@@ -60,6 +60,7 @@ typedef struct sn_body {
     float stretch;                     /* of its longest axis over its shortest, in model space */
     float inertia[3][3];               /* of its shell and children, in its own space */
     float masses[2];                   /* what the next block starts with */
+    uint32_t chain_length;             /* moving bodies, from a root down to this one */
     bool failing;
     uint32_t refining; /* moving bodies, from this one up, whose steps have to be finer */
 } sn_body;
@@ -75,7 +76,8 @@ typedef struct sn_section {
     const sn_plan *plan;
     sn_arena arena;
     sn_error *error;
-    sn_pose *source, *decoded;
+    sn_pose *source, *decoded; /* the workspace's */
+    sn_pose *const *chord_ends;
     sn_dmat4 *matrices; /* two for each member */
 
     const double *keys; /* of the source */
@@ -173,6 +175,9 @@ size_t sn_write_head(const sn_plan *plan, const sn_page_list *lists, size_t list
 
 /* measure.c: puts the source's pose in `source`. */
 void sn_section_sample_source(sn_section *section, double time);
+
+/* Copies what the plan reads: its members and its morphs. */
+void sn_plan_copy_pose(const sn_plan *plan, const sn_pose *from, sn_pose *to);
 
 /* The error of `decoded` against `source`, in precisions. Updates `worst` if that is not NULL. */
 double sn_section_compare(sn_section *section, double time, sn_worst *worst);

@@ -20,7 +20,7 @@ enum { ATTEMPTS = 4, MAX_PAGE_SIZE = 128 * 1024, MAX_HALVINGS = 12 };
 typedef struct span_job {
     const sn_plan *plan;
     const sn_allocator *allocator;
-    sn_pose *source, *decoded;
+    const sn_workspace *poses;
     sn_page_list *pages;
     sn_error *error;
 } span_job;
@@ -55,7 +55,7 @@ static double error_at(sn_section *section, const uint8_t *page, double time, sn
     sn_spline_head head = {
         .first_group = plan->first_group, .end_group = plan->end_group, .coverage = plan->coverage[plan->first_group]};
     sn_section_sample_source(section, time);
-    sn_pose_copy(section->source, section->decoded);
+    sn_plan_copy_pose(plan, section->source, section->decoded);
     SN_WIDE_PICK(section->decoded->simd, sn_spline_sample_page)
     (&clip, &head, page, time - section->times[0], section->decoded);
     return sn_section_compare(section, time, worst);
@@ -124,8 +124,9 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
     sn_section settings = {.plan = job->plan,
                            .arena = {.allocator = *job->allocator},
                            .error = job->error,
-                           .source = job->source,
-                           .decoded = job->decoded,
+                           .source = job->poses->source,
+                           .decoded = job->poses->decoded,
+                           .chord_ends = job->poses->chord_ends,
                            .keys = keys,
                            .key_count = count,
                            .margin = FIRST_MARGIN,
@@ -164,18 +165,23 @@ static bool encode_keys(const span_job *job, const double *keys, size_t count, i
     return encode_keys(job, halves, 2, halvings + 1) && encode_keys(job, halves + 1, 2, halvings + 1);
 }
 
-bool sn_encode_span(const sn_plan *plan, size_t span, const sn_allocator *allocator, sn_page_list *pages,
-                    sn_error *error) {
-    size_t pose_size = sn_pose_size(plan->skeleton);
-    uint8_t *poses = sn_alloc_raw(allocator, 2, pose_size, error);
-    if (!poses) return false;
-    span_job job = {
-        plan,  allocator, sn_pose_init(poses, plan->skeleton), sn_pose_init(poses + pose_size, plan->skeleton),
-        pages, error};
-    if (plan->clip->additive) sn_pose_clear(job.source);
-    sn_tracks_sample(plan->steady, plan->steady_count, 0, job.source);
+bool sn_workspace_create(sn_workspace *poses, const sn_skeleton *skeleton, const sn_allocator *allocator,
+                         sn_error *error) {
+    sn_pose **const all[] = {&poses->source, &poses->decoded, &poses->chord_ends[0], &poses->chord_ends[1],
+                             &poses->no_difference};
+    size_t size = sn_pose_size(skeleton);
+    poses->memory = sn_alloc_raw(allocator, SN_COUNT_OF(all), size, error);
+    if (!poses->memory) return false;
+    for (size_t i = 0; i < SN_COUNT_OF(all); i++) *all[i] = sn_pose_init(poses->memory + i * size, skeleton);
+    sn_pose_clear(poses->no_difference);
+    return true;
+}
+
+bool sn_encode_span(const sn_plan *plan, size_t span, const sn_workspace *poses, const sn_allocator *allocator,
+                    sn_page_list *pages, sn_error *error) {
+    span_job job = {plan, allocator, poses, pages, error};
+    sn_plan_copy_pose(plan, plan->clip->additive ? poses->no_difference : plan->skeleton->rest, poses->source);
+    sn_tracks_sample(plan->steady, plan->steady_count, 0, poses->source);
     size_t first = sn_plan_span_start(plan, span);
-    bool done = encode_keys(&job, plan->keys + first, sn_plan_span_start(plan, span + 1) - first + 1, 0);
-    sn_free(poses);
-    return done;
+    return encode_keys(&job, plan->keys + first, sn_plan_span_start(plan, span + 1) - first + 1, 0);
 }

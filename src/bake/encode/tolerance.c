@@ -47,6 +47,10 @@ typedef struct survey {
     float *weight_reach; /* for each morph, the largest weight that it takes */
     sn_box *boxes;       /* for each node */
     float *per_vertex;
+    struct known_box {
+        bool known;
+        sn_box box;
+    } * geometry_boxes;
 } survey;
 
 /* The node that a vertex's `slot`-th influence names, and the matrix into that node's space; or SN_NONE. */
@@ -114,6 +118,25 @@ static void add_morph_errors(const survey *s, const sn_mesh *mesh) {
     }
 }
 
+static void widen_box(sn_box *box, bool *has_points, sn_vec3 low, sn_vec3 high) {
+    if (!*has_points) *box = (sn_box){low, high};
+    *has_points = true;
+    box->min = (sn_vec3){fminf(box->min.x, low.x), fminf(box->min.y, low.y), fminf(box->min.z, low.z)};
+    box->max = (sn_vec3){fmaxf(box->max.x, high.x), fmaxf(box->max.y, high.y), fmaxf(box->max.z, high.z)};
+}
+
+/* All instances of a geometry that have neither skin nor morphs share one box. */
+static void add_rigid_vertices(const survey *s, const sn_mesh *mesh) {
+    const sn_geometry *geometry = &s->model->geometries[mesh->geometry];
+    struct known_box *own = &s->geometry_boxes[mesh->geometry];
+    for (size_t vertex = own->known ? geometry->vertex_count : 0; vertex < geometry->vertex_count; vertex++) {
+        sn_vec3 at = vec3_load(geometry->positions + 3 * vertex);
+        widen_box(&own->box, &own->known, at, at);
+    }
+    if (own->known)
+        widen_box(&s->boxes[mesh->node], &s->tolerances->nodes[mesh->node].has_vertices, own->box.min, own->box.max);
+}
+
 static void add_vertices(const survey *s, const sn_mesh *mesh) {
     const sn_geometry *geometry = &s->model->geometries[mesh->geometry];
     sum_offsets(s, mesh, s->weight_reach);
@@ -123,13 +146,9 @@ static void add_vertices(const survey *s, const sn_mesh *mesh) {
         for (size_t slot = 0; (node = vertex_node(s->model, mesh, vertex, slot, &to_node)) != SN_NONE; slot++) {
             sn_vec3 at = mat4_point(&to_node, vec3_load(geometry->positions + 3 * vertex));
             float stray = s->per_vertex[vertex] > 0 ? s->per_vertex[vertex] * sn_largest_scale(&to_node) : 0;
-            sn_box *box = &s->boxes[node];
-            if (!s->tolerances->nodes[node].has_vertices) *box = (sn_box){at, at};
-            s->tolerances->nodes[node].has_vertices = true;
-            box->min = (sn_vec3){fminf(box->min.x, at.x - stray), fminf(box->min.y, at.y - stray),
-                                 fminf(box->min.z, at.z - stray)};
-            box->max = (sn_vec3){fmaxf(box->max.x, at.x + stray), fmaxf(box->max.y, at.y + stray),
-                                 fmaxf(box->max.z, at.z + stray)};
+            sn_vec3 around = {stray, stray, stray};
+            widen_box(&s->boxes[node], &s->tolerances->nodes[node].has_vertices, vec3_sub(at, around),
+                      vec3_add(at, around));
         }
     }
 }
@@ -155,14 +174,16 @@ static bool survey_meshes(survey *s, const sn_clip_desc *clips, uint32_t clip_co
         if (model->geometries[i].vertex_count > most_vertices) most_vertices = model->geometries[i].vertex_count;
     if (!(s->weight_reach = sn_arena_alloc(arena, model->morph_count, sizeof(float), error)) ||
         !(s->boxes = sn_arena_alloc(arena, model->node_count, sizeof(sn_box), error)) ||
+        !(s->geometry_boxes = sn_arena_alloc(arena, model->geometry_count, sizeof *s->geometry_boxes, error)) ||
         !(s->per_vertex = sn_arena_alloc(arena, most_vertices, sizeof(float), error)))
         return false;
     find_weight_reach(s, clips, clip_count);
     for (uint32_t i = 0; i < model->mesh_count; i++)
         if (model->meshes[i].first_morph != SN_NONE) limit_morphs(s, &model->meshes[i]);
     for (uint32_t i = 0; i < model->mesh_count; i++) {
-        if (model->meshes[i].first_morph != SN_NONE) add_morph_errors(s, &model->meshes[i]);
-        add_vertices(s, &model->meshes[i]);
+        const sn_mesh *mesh = &model->meshes[i];
+        if (mesh->first_morph != SN_NONE) add_morph_errors(s, mesh);
+        (mesh->first_morph == SN_NONE && mesh->skin == SN_NONE ? add_rigid_vertices : add_vertices)(s, mesh);
     }
     for (uint32_t i = 0; i < model->node_count; i++) {
         s->tolerances->nodes[i].centre = vec3_lerp(s->boxes[i].min, s->boxes[i].max, 0.5F);
