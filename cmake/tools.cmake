@@ -1,12 +1,11 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
 
 sinew_add_library(sinew-tools tools)
 sinew_add_folders(sinew-tools bake formats)
 target_compile_definitions(sinew-tools PRIVATE _XOPEN_SOURCE=700)
-target_link_libraries(sinew-tools PUBLIC sinew PRIVATE PkgConfig::JANSSON PkgConfig::ZLIB PkgConfig::DEFLATE PkgConfig::STB Threads::Threads)
+target_link_libraries(sinew-tools PUBLIC sinew PRIVATE PkgConfig::JANSSON PkgConfig::DEFLATE PkgConfig::STB Threads::Threads)
 include(cmake/formats.cmake)

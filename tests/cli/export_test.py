@@ -30,6 +30,14 @@ class Export(FormatTest):
         self.assertEqual([node["name"] for node in glb.json["nodes"]], ["shoulder", "elbow", "body"])
         self.assertEqual(glb.json["images"][0]["mimeType"], "image/png")
 
+    def test_equal_keys_are_written_once(self):
+        tracks = [{"node": node, "channel": "position", "times": [0, 1], "values": [[0, 0, 0], [0, 1, 0]]}
+                  for node in ("shoulder", "elbow")]
+        glb = self.assertPlaysAlike(self.recipe(a={"tracks": tracks}, b={"tracks": tracks}), "b", 2e-5)
+        _, a, b = glb.json["animations"]
+        self.assertEqual([channel["sampler"] for channel in b["channels"]], [0, 0])
+        self.assertEqual(a["samplers"], b["samplers"])
+
     def test_a_pack_is_exported(self):
         self.sinew("build", self.write("a.glb", arm().glb()), "-o", "a.sinew")
         self.assertPlaysAlike("a.sinew", "move", 5e-4)

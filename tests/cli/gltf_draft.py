@@ -105,7 +105,9 @@ class Glb:
         code = next(code for code, number in COMPONENTS.items() if number == accessor["componentType"])
         width = next(width for width, name in TYPES.items() if name == accessor["type"])
         view = self.json["bufferViews"][accessor["bufferView"]]
-        return list(struct.iter_unpack(f"<{width}{code}", self.buffer[view["byteOffset"]:][:view["byteLength"]]))
+        row = struct.Struct(f"<{width}{code}")
+        data = self.buffer[view["byteOffset"]:][:view["byteLength"]][accessor.get("byteOffset", 0):]
+        return [row.unpack_from(data, i * row.size) for i in range(accessor["count"])]
 
     def primitive(self, mesh=0):
         return self.json["meshes"][mesh]["primitives"][0]

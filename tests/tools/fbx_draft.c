@@ -2,9 +2,9 @@
 
 #include "formats/fbx/document.h"
 
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <zlib.h>
 
 static const double TICKS = 46186158000;
 
@@ -121,10 +121,12 @@ static void put_array(const binary_writer *w, const fbx_record *record) {
         assert_true(size + width <= sizeof plain);
         store(w, plain + size, type == 'd' ? bits_of_double(value.number) : value.id, width);
     }
-    Bytef packed[sizeof plain];
-    uLongf packed_size = sizeof packed;
+    uint8_t packed[sizeof plain];
     bool deflated = w->version == 7400;
-    assert_int_equal(compress(packed, &packed_size, (const Bytef *)plain, size), Z_OK);
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+    size_t packed_size = libdeflate_zlib_compress(compressor, plain, size, packed, sizeof packed);
+    libdeflate_free_compressor(compressor);
+    assert_int_not_equal(packed_size, 0);
     put(w, type, 1);
     put(w, size / width, 4);
     put(w, deflated, 4);

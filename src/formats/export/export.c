@@ -184,14 +184,13 @@ bool sn_export_glb(const sn_scene *scene, sn_bytes *glb, sn_error *error) {
     /* Building checks everything in the scene, which the caller may have edited. */
     sn_pack *pack = sn_build_and_open(scene, &(sn_build_desc){.exact = true}, NULL, error);
     if (!pack) return false;
-    glb_writer writer = {.model = &scene->model, .error = error, .root = json_object(), .known_times = json_object()};
+    glb_writer writer = {.model = &scene->model, .error = error, .root = json_object(), .key_view = SN_NONE};
     sn_glb_set(&writer, writer.root, "asset", json_pack("{ss ss}", "version", "2.0", "generator", "Sinew " SN_VERSION));
     write_document(&writer, scene, pack);
     *glb = write_container(&writer);
 
     sn_free(writer.buffer);
     sn_arena_free(&writer.arena);
-    json_decref(writer.known_times);
     json_decref(writer.root);
     sn_pack_close(pack);
     return !writer.failed;

@@ -6,9 +6,6 @@
 #include "formats/export/writer.h"
 
 #include <float.h>
-#include <stdio.h>
-#include <string.h>
-#include <zlib.h>
 
 #define TOLERANCE 1e-4F           /* radians, or a share of how far the values range */
 #define WIDEST_TURN 0.5F          /* radians between keys, within which players that skip slerp stay close to it */
@@ -31,6 +28,8 @@ typedef struct clip_writer {
     glb_writer *writer;
     const sn_clip_desc *clip;
     json_t *animation;
+    sn_table samplers; /* by their accessors and interpolation */
+    sn_arena arena;
     double duration;
     bool reached_end; /* some channel has a key at the duration */
 
@@ -169,22 +168,20 @@ static void survey(channel *ch) {
     ch->tolerance = TOLERANCE * fmaxf(range, 0.01F);
 }
 
-/* Most channels of a clip share their times. */
-static int32_t times_accessor(clip_writer *c) {
+/* Channels that hold still mostly hold the same few values, and share a sampler. */
+static int32_t add_sampler(clip_writer *c, int32_t input, int32_t output, bool stepped) {
     glb_writer *writer = c->writer;
-    size_t size = c->key_count * sizeof *c->times;
-    char key[32];
-    snprintf(key, sizeof key, "%lx %zx", crc32_z(0, (const uint8_t *)c->times, size), size);
-    int accessor;
-    int start;
-    if (json_unpack(json_object_get(writer->known_times, key), "[ii]", &accessor, &start) == 0 &&
-        memcmp(writer->buffer + start, c->times, size) == 0)
-        return accessor;
-    start = (int)writer->size;
-    accessor = sn_glb_add_accessor(writer, (glb_array){c->times, c->key_count, 1, GLTF_FLOAT, GLB_NO_TARGET});
-    sn_glb_set_bounds(writer, accessor, c->times, c->key_count, 1, false);
-    sn_glb_set(writer, writer->known_times, key, json_pack("[ii]", accessor, start));
-    return accessor;
+    const int32_t identity[] = {input, output, stepped};
+    const void *key = sn_arena_copy(&c->arena, identity, 1, sizeof identity, NULL);
+    int32_t *index = key ? sn_table_place(&c->samplers, &c->arena, key, sizeof identity, NULL) : NULL;
+    if (!index) {
+        sn_glb_fail_for_memory(writer);
+        return SN_NONE;
+    }
+    if (*index != SN_NONE) return *index;
+    json_t *sampler = json_pack("{si si}", "input", input, "output", output);
+    if (stepped) sn_glb_set(writer, sampler, "interpolation", json_string(gltf_interpolations[SN_STEP]));
+    return *index = sn_glb_append(writer, c->animation, "samplers", sampler);
 }
 
 static void write_channel(clip_writer *c, channel ch) {
@@ -196,12 +193,9 @@ static void write_channel(clip_writer *c, channel ch) {
     if (writer->failed) return;
 
     uint32_t width = sn_channel_width(ch.kind);
-    int32_t input = times_accessor(c);
-    int32_t output = sn_glb_add_accessor(
-        writer, (glb_array){c->values, c->key_count * ch.width / width, width, GLTF_FLOAT, GLB_NO_TARGET});
-    json_t *sampler = json_pack("{si si}", "input", input, "output", output);
-    if (ch.stepped) sn_glb_set(writer, sampler, "interpolation", json_string(gltf_interpolations[SN_STEP]));
-    int32_t index = sn_glb_append(writer, c->animation, "samplers", sampler);
+    int32_t input = sn_glb_add_keys(writer, c->times, c->key_count, 0);
+    int32_t output = sn_glb_add_keys(writer, c->values, c->key_count * ch.width / width, width);
+    int32_t index = add_sampler(c, input, output, ch.stepped);
     sn_glb_append(writer, c->animation, "channels",
                   json_pack("{si s{si ss}}", "sampler", index, "target", "node", ch.node, "path", gltf_paths[ch.kind]));
 }
@@ -274,4 +268,5 @@ void sn_glb_write_clip(glb_writer *writer, const sn_clip_desc *clip) {
     sn_free(c.times);
     sn_free(c.values);
     sn_free(c.probe);
+    sn_arena_free(&c.arena);
 }

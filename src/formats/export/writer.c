@@ -77,13 +77,18 @@ json_t *sn_glb_numbers(glb_writer *writer, const float *values, size_t count) {
     return array;
 }
 
+static bool add_bytes(glb_writer *writer, const void *bytes, size_t size) {
+    size_t padded = sn_align_up(size, 4);
+    if (!sn_glb_reserve(writer, &writer->buffer, writer->size + padded, 1)) return false;
+    memcpy(writer->buffer + writer->size, bytes, size);
+    memset(writer->buffer + writer->size + size, 0, padded - size);
+    writer->size += padded;
+    return true;
+}
+
 int32_t sn_glb_add_view(glb_writer *writer, const void *bytes, size_t size, glb_target target) {
     size_t start = writer->size;
-    size_t padded = sn_align_up(size, 4);
-    if (!sn_glb_reserve(writer, &writer->buffer, start + padded, 1)) return SN_NONE;
-    memcpy(writer->buffer + start, bytes, size);
-    memset(writer->buffer + start + size, 0, padded - size);
-    writer->size += padded;
+    if (!add_bytes(writer, bytes, size)) return SN_NONE;
     json_t *view = json_pack("{si si si}", "buffer", 0, "byteOffset", (int)start, "byteLength", (int)size);
     if (target) sn_glb_set(writer, view, "target", json_integer(target));
     return sn_glb_append(writer, writer->root, "bufferViews", view);
@@ -97,6 +102,40 @@ int32_t sn_glb_add_accessor(glb_writer *writer, glb_array array) {
         sn_glb_set(writer, accessor, "bufferView",
                    json_integer(sn_glb_add_view(writer, array.data, size, array.target)));
     return sn_glb_append(writer, writer->root, "accessors", accessor);
+}
+
+static int32_t add_new_keys(glb_writer *writer, glb_array array) {
+    size_t start = writer->size;
+    if (writer->key_view == SN_NONE) {
+        writer->key_view_start = start;
+        writer->key_view = sn_glb_add_view(writer, "", 0, GLB_NO_TARGET);
+    }
+    if (!add_bytes(writer, array.data, array.count * array.width * sizeof(float))) return SN_NONE;
+    json_t *view = sn_glb_item(writer, "bufferViews", writer->key_view);
+    json_integer_set(json_object_get(view, "byteLength"), (json_int_t)(writer->size - writer->key_view_start));
+    array.data = NULL;
+    int32_t index = sn_glb_add_accessor(writer, array);
+    json_t *accessor = sn_glb_item(writer, "accessors", index);
+    sn_glb_set(writer, accessor, "bufferView", json_integer(writer->key_view));
+    sn_glb_set(writer, accessor, "byteOffset", json_integer((json_int_t)(start - writer->key_view_start)));
+    return index;
+}
+
+int32_t sn_glb_add_keys(glb_writer *writer, const float *values, size_t count, uint32_t width) {
+    glb_array array = {values, count, width ? width : 1, GLTF_FLOAT, GLB_NO_TARGET};
+    sn_table *known = &writer->key_arrays[width];
+    size_t size = count * array.width * sizeof *values;
+    int32_t accessor = sn_table_find(known, values, size);
+    if (accessor != SN_NONE) return accessor;
+    const void *kept = sn_arena_copy(&writer->arena, values, size, 1, NULL);
+    int32_t *place = kept ? sn_table_place(known, &writer->arena, kept, size, NULL) : NULL;
+    if (!place) {
+        sn_glb_fail_for_memory(writer);
+        return SN_NONE;
+    }
+    *place = add_new_keys(writer, array);
+    if (!width) sn_glb_set_bounds(writer, *place, values, count, 1, false);
+    return *place;
 }
 
 void sn_glb_set_bounds(glb_writer *writer, int32_t accessor, const float *values, size_t count, uint32_t width,

@@ -3,6 +3,7 @@
 #define SN_FORMATS_EXPORT_WRITER_H
 
 #include "bake/scene.h"
+#include "base/table.h"
 #include "formats/gltf/spec.h"
 
 #include <jansson.h>
@@ -24,7 +25,9 @@ typedef struct glb_writer {
     sn_arena arena;
 
     json_t *root;
-    json_t *known_times; /* a checksum of key times gives [accessor, where they are in the buffer] */
+    sn_table key_arrays[5]; /* accessors of times, and of values by their width, by their contents */
+    int32_t key_view;       /* the one view that holds all those, once there is one */
+    size_t key_view_start;
     uint8_t *buffer;
     size_t size;
 
@@ -71,6 +74,10 @@ json_t *sn_glb_numbers(glb_writer *writer, const float *values, size_t count);
 /* These give the index of what they add. An array with no data is an accessor with no view. */
 int32_t sn_glb_add_view(glb_writer *writer, const void *bytes, size_t size, glb_target target);
 int32_t sn_glb_add_accessor(glb_writer *writer, glb_array array);
+
+/* The same for the floats of animation, after which nothing else may be added. They share one view, and an array that
+ * was added before is not added again: clips repeat their times and their constants. A `width` of 0 is for times. */
+int32_t sn_glb_add_keys(glb_writer *writer, const float *values, size_t count, uint32_t width);
 
 /* Gives an accessor the least and greatest of `count` elements of up to 3 floats, and of zero too if asked. */
 void sn_glb_set_bounds(glb_writer *writer, int32_t accessor, const float *values, size_t count, uint32_t width,
