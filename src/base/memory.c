@@ -37,7 +37,9 @@ typedef struct sn_arena_chunk {
 } sn_arena_chunk;
 
 static bool size_fits(size_t count, size_t size, sn_error *error) {
-    if (size && count > SIZE_MAX / 4 / size) return SN_FAIL(error, SN_ERROR_MEMORY, "out of memory");
+    /* Small factors are the rule, and spare the division. */
+    if ((count | size) >> (4 * sizeof(size_t) - 1) && size && count > SIZE_MAX / 4 / size)
+        return SN_FAIL(error, SN_ERROR_MEMORY, "out of memory");
     return true;
 }
 

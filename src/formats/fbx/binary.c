@@ -236,6 +236,8 @@ bool sn_fbx_unpack_array(fbx_document *document, const fbx_record *record, fbx_v
                               reals ? sizeof *reals : sizeof *integers);
     if (!bytes) return false;
     bool little = document->encoding == FBX_LITTLE_ENDIAN;
+    if (little && (reals ? type == 'D' && bytes == (uint8_t *)reals : type == 'I' && bytes == (uint8_t *)integers))
+        return true;
     if (little && type == 'D')
         convert(bytes, 'D', FBX_LITTLE_ENDIAN, array.count, reals, integers);
     else if (little && type == 'F')

@@ -131,8 +131,9 @@ static uint32_t weld(welder *w, uint32_t corner) {
     return vertex - w->piece_start;
 }
 
+/* Not zeroed. */
 static void *scene_array(const fbx_mesh *mesh, size_t count, size_t size) {
-    return sn_scene_alloc(mesh->document->scene, count, size, mesh->document->error);
+    return sn_arena_alloc_raw(sn_scene_arena(mesh->document->scene), count, size, mesh->document->error);
 }
 
 static uint32_t corners_of(const fbx_mesh *mesh, uint32_t polygon) {
