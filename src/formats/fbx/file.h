@@ -41,13 +41,15 @@ typedef struct fbx_node {
     const struct fbx_space *space;
     double unit;    /* metres in one unit of the node's children and meshes */
     bool is_hidden; /* itself, or with its parent */
+    bool is_listed; /* while the nodes of a take are being found */
 
     /* A node that does not inherit by matrix has as its scale its own times the whole scale of `scale_source`. */
     fbx_inheritance inheritance;
     struct fbx_node *scale_source;
-    bool scale_is_undone; /* by a child */
-    bool scales_unevenly; /* at rest or in any take */
-    int32_t compensator;  /* the node that undoes the parent's scale where no transform of this one can; or SN_NONE */
+    struct fbx_node *first_scale_dependent,
+        *next_scale_dependent; /* lists the children that do not inherit by matrix */
+    bool scales_unevenly;      /* at rest or in any take */
+    int32_t compensator; /* the node that undoes the parent's scale where no transform of this one can; or SN_NONE */
 } fbx_node;
 
 /* From the file's axes and unit to Y up and metres. */
@@ -69,12 +71,14 @@ typedef struct fbx_channel {
     fbx_property percent;
     fbx_shape *shapes; /* by rising `full_at` */
     uint32_t shape_count;
+    int32_t last_morph;       /* or SN_NONE */
     struct fbx_channel *next; /* of its object */
 } fbx_channel;
 
 typedef struct fbx_morph {
     fbx_channel *channel;
     uint32_t shape;
+    int32_t previous; /* of its channel, or SN_NONE */
 } fbx_morph;
 
 typedef struct fbx_take {
@@ -113,7 +117,7 @@ bool sn_fbx_read_meshes(fbx_file *file);
 /* takes.c */
 bool sn_fbx_read_takes(fbx_file *file);
 
-/* clips.c: also settles the rest pose, which depends on whether any take scales a node unevenly. */
+/* clips.c, which starts with rest_pose.c */
 bool sn_fbx_make_clips(fbx_file *file);
 
 /* transform.c: a node's values in the scene, under the bindings that are in place. */

@@ -86,7 +86,6 @@ static bool read_material(fbx_mesh *mesh, const fbx_object *object, fbx_object *
         /* The map of transparency is as a rule the colour map's own alpha. */
         if (fbx_is(link->property, "TransparentColor") || fbx_is(link->property, "TransparencyFactor")) {
             material->alpha = SN_ALPHA_MASK;
-            material->alpha_cutoff = 0.5F;
             material->color[3] = 1;
         }
     }

@@ -50,7 +50,8 @@ static void set_inheritance(fbx_node *node, double number) {
     if (!node->parent || (number != FBX_INHERIT_BY_AXIS && number != FBX_INHERIT_UNSCALED)) return;
     node->inheritance = (fbx_inheritance)number;
     node->scale_source = node->inheritance == FBX_INHERIT_BY_AXIS ? node->parent : node->parent->scale_source;
-    node->parent->scale_is_undone = true;
+    node->next_scale_dependent = node->parent->first_scale_dependent;
+    node->parent->first_scale_dependent = node;
 }
 
 /* Exporters convert units by scaling the top of a hierarchy: Blender's by 100, and files that came through it by 0.01.

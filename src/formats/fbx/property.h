@@ -18,9 +18,16 @@ typedef struct fbx_layer {
     fbx_property weight;                        /* percent */
 } fbx_layer;
 
+/* A property, and the node or the channel that it belongs to, if either. */
+typedef struct fbx_target {
+    fbx_property *property;
+    struct fbx_node *node;
+    const struct fbx_channel *channel;
+} fbx_target;
+
 /* What one layer says of one property. */
 typedef struct fbx_binding {
-    fbx_property *property;
+    fbx_target target;
     const fbx_layer *layer;
     double defaults[3]; /* for numbers without keys */
     const fbx_record *records[3];

@@ -38,7 +38,7 @@ static fbx_channel *new_channel(fbx_document *document, const fbx_record *record
     fbx_channel *channel = sn_fbx_lasting(document, 1, sizeof *channel);
     fbx_shape *shapes = channel ? sn_fbx_lasting(document, room, sizeof *shapes) : NULL;
     if (!shapes) return NULL;
-    *channel = (fbx_channel){record, name, .shapes = shapes};
+    *channel = (fbx_channel){record, name, .shapes = shapes, .last_morph = SN_NONE};
     return channel;
 }
 
@@ -101,7 +101,8 @@ static bool add_channel_morphs(const fbx_mesh *mesh, fbx_channel *channel) {
             sn_reserve(&document->lasting.allocator, mesh->file->morphs, index + 1, sizeof *morphs, document->error);
         if (!morphs) return false;
         mesh->file->morphs = morphs;
-        morphs[index] = (fbx_morph){channel, shape};
+        morphs[index] = (fbx_morph){channel, shape, channel->last_morph};
+        channel->last_morph = (int32_t)index;
         const char *name = morph_name(document, &morphs[index]);
         sn_morph *added = name ? sn_scene_add_morph(document->scene, document->error) : NULL;
         if (!added) return false;

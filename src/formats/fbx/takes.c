@@ -44,24 +44,29 @@ static void end_take(take_reader *r) {
     r->end = &r->take->next;
 }
 
-static fbx_property *find_property(take_reader *r, const fbx_object *object, fbx_text name) {
-    if (!object || !object->made) return NULL;
-    if (object->kind == FBX_SHAPE_CHANNEL && fbx_is(name, "DeformPercent"))
-        return &((fbx_channel *)object->made)->percent;
-    if (object->kind == FBX_LAYER && fbx_is(name, "Weight")) return &((fbx_layer *)object->made)->weight;
-    fbx_property *property = object->kind == FBX_MODEL ? sn_fbx_animate_node(object->made, name) : NULL;
-    for (fbx_channel *channel = object->channels; channel && !property;
-         channel = channel->next, r->document->steps_left--)
-        if (fbx_same(channel->name, name)) property = &channel->percent;
-    return property;
+static fbx_target target_of_channel(fbx_channel *channel) {
+    return (fbx_target){&channel->percent, .channel = channel};
 }
 
-static fbx_binding *add_binding(take_reader *r, fbx_property *property, const fbx_layer *layer) {
+/* With no property if there is none of that name. */
+static fbx_target find_target(take_reader *r, const fbx_object *object, fbx_text name) {
+    if (!object || !object->made) return (fbx_target){0};
+    if (object->kind == FBX_SHAPE_CHANNEL && fbx_is(name, "DeformPercent")) return target_of_channel(object->made);
+    if (object->kind == FBX_LAYER && fbx_is(name, "Weight"))
+        return (fbx_target){.property = &((fbx_layer *)object->made)->weight};
+    fbx_property *part = object->kind == FBX_MODEL ? sn_fbx_animate_node(object->made, name) : NULL;
+    if (part) return (fbx_target){part, .node = object->made};
+    for (fbx_channel *channel = object->channels; channel; channel = channel->next, r->document->steps_left--)
+        if (fbx_same(channel->name, name)) return target_of_channel(channel);
+    return (fbx_target){0};
+}
+
+static fbx_binding *add_binding(take_reader *r, fbx_target target, const fbx_layer *layer) {
     if (!sn_fbx_spend(r->document, r->take->record, 64)) return NULL;
     fbx_binding *binding = sn_fbx_lasting(r->document, 1, sizeof *binding);
     if (!binding) return NULL;
-    *binding = (fbx_binding){property, layer, .next_in_take = r->take->bindings};
-    memcpy(binding->defaults, property->rest, sizeof binding->defaults);
+    *binding = (fbx_binding){target, layer, .next_in_take = r->take->bindings};
+    memcpy(binding->defaults, target.property->rest, sizeof binding->defaults);
     return r->take->bindings = binding;
 }
 
@@ -77,11 +82,11 @@ static bool bind_curve_node(take_reader *r, const fbx_object *curve_node, const 
         FBX_FIELD("d|Weight", fbx_binding, defaults[0], 1),
     };
     if (sn_fbx_member(r->document, curve_node, FBX_CURVE)) r->has_curves = true;
-    for (const fbx_link *target = curve_node->owners; target; target = target->next_owner) {
+    for (const fbx_link *use = curve_node->owners; use; use = use->next_owner) {
         if (!sn_fbx_spend(r->document, curve_node->record, 1)) return false;
-        fbx_property *property = find_property(r, target->owner, target->property);
-        if (!property) continue;
-        fbx_binding *binding = add_binding(r, property, layer);
+        fbx_target target = find_target(r, use->owner, use->property);
+        if (!target.property) continue;
+        fbx_binding *binding = add_binding(r, target, layer);
         if (!binding) return false;
         sn_fbx_properties(r->document, curve_node->record, defaults, SN_COUNT_OF(defaults), binding);
         FBX_EACH_MEMBER (r->document, link, curve_node, FBX_CURVE)
@@ -157,9 +162,9 @@ static void bind_number(take_reader *r, fbx_binding *binding, const fbx_record *
 
 static bool bind_channel(take_reader *r, const fbx_object *model, const fbx_record *channel, fbx_text name) {
     static const fbx_layer only_layer = {.blend = FBX_BLEND_OVERRIDE};
-    fbx_property *property = find_property(r, model, name);
-    if (!property) return sn_fbx_spend(r->document, channel, 1);
-    fbx_binding *binding = add_binding(r, property, &only_layer);
+    fbx_target target = find_target(r, model, name);
+    if (!target.property) return sn_fbx_spend(r->document, channel, 1);
+    fbx_binding *binding = add_binding(r, target, &only_layer);
     if (!binding) return false;
     bind_number(r, binding, channel, 0);
     FBX_EACH_CHILD (part, channel, "Channel")

@@ -18,7 +18,7 @@ static sn_dvec3 reciprocal(sn_dvec3 v) { return (sn_dvec3){1 / v.x, 1 / v.y, 1 /
 
 static sn_dvec3 own_scale(const fbx_node *node, double time) {
     sn_dvec3 scale = sn_fbx_scale_at(&node->parts[FBX_SCALING], time);
-    return node->scale_is_undone ? away_from_zero(scale, LEAST_SCALE) : scale;
+    return node->first_scale_dependent ? away_from_zero(scale, LEAST_SCALE) : scale;
 }
 
 static sn_dvec3 whole_scale(const fbx_node *node, double time) {
