@@ -2,7 +2,7 @@
 #include "bake/record.h"
 #include "bake/scene.h"
 #include "base/algebra.h"
-#include "clip/bind.h"
+#include "clip/storage.h"
 #include "rig/rig.h"
 
 enum { DEFAULT_RATE = 60, MOST_BAKED_KEYS = 1 << 26 };
@@ -31,11 +31,11 @@ static bool add_empty_track(baking *bake, sn_track track, uint32_t target, sn_ch
 }
 
 /* One track for each value that the clip's storage writes and no exact track overrides. */
-static bool add_stored_tracks(baking *bake, sn_track pattern) {
+static bool add_stored_tracks(baking *bake, sn_track pattern, sn_arena *work) {
     const sn_clip *clip = bake->clip;
     uint32_t nodes = clip->skeleton->node_count;
-    uint8_t *channels = sn_scene_alloc(bake->scene, nodes, 1, bake->error);
-    bool *morphs = sn_scene_alloc(bake->scene, clip->skeleton->morph_count, sizeof(bool), bake->error);
+    uint8_t *channels = sn_arena_alloc(work, nodes, 1, bake->error);
+    bool *morphs = sn_arena_alloc(work, clip->skeleton->morph_count, sizeof(bool), bake->error);
     if (!channels || !morphs) return false;
     sn_clip_coverage(clip, channels, morphs);
     for (uint32_t i = 0; i < clip->track_count; i++) {
@@ -57,7 +57,10 @@ static bool add_stored_tracks(baking *bake, sn_track pattern) {
 
 static bool sample_storage(baking *bake, sn_track pattern) {
     const sn_clip *clip = bake->clip;
-    if (!add_stored_tracks(bake, pattern)) return false;
+    sn_arena work = {.allocator = *sn_scene_allocator(bake->scene)};
+    bool added = add_stored_tracks(bake, pattern, &work);
+    sn_arena_free(&work);
+    if (!added) return false;
 
     sn_pose *pose = sn_pose_create(clip->skeleton, bake->error);
     if (!pose) return false;

@@ -2,8 +2,8 @@
  * those would stray. */
 #include "bake/scene.h"
 #include "base/sort.h"
-#include "clip/bind.h"
 #include "clip/halving.h"
+#include "clip/storage.h"
 #include "play/timeline/timeline.h"
 
 #include <float.h>

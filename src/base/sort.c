@@ -23,3 +23,14 @@ size_t sn_sort_unique(void *items, size_t count, size_t size, sn_order_fn *order
             memmove(bytes + kept++ * size, bytes + i * size, size);
     return kept;
 }
+
+bool sn_sort_into_buckets(sn_arena *arena, const uint32_t *keys, uint32_t count, uint32_t key_count,
+                          sn_buckets *buckets, sn_error *error) {
+    uint32_t *starts = buckets->starts = sn_arena_alloc(arena, (size_t)key_count + 2, sizeof *starts, error);
+    buckets->items = starts ? sn_arena_alloc(arena, count, sizeof *buckets->items, error) : NULL;
+    if (!buckets->items) return false;
+    for (uint32_t i = 0; i < count; i++) starts[keys[i] + 2]++;
+    for (uint32_t key = 0; key < key_count; key++) starts[key + 2] += starts[key + 1];
+    for (uint32_t i = 0; i < count; i++) buckets->items[starts[keys[i] + 1]++] = i;
+    return true;
+}

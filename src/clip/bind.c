@@ -4,9 +4,6 @@
 #include "rig/match.h"
 #include "rig/rig.h"
 
-#include <math.h>
-#include <string.h>
-
 /* What became of the nodes and morphs that a clip animates. */
 typedef struct bind_tally {
     uint32_t kept, filtered, unmatched;
@@ -168,13 +165,6 @@ static void bind_relay_coverage(const sn_clip *clip, uint8_t *node_channels, boo
 
 static double bind_relay_rate(const sn_clip *clip) {
     return sn_clip_storage_rate(((const bind_relay *)clip->data)->source);
-}
-
-double sn_clip_next_frame(const sn_clip *clip, double seconds) {
-    if (!clip->kind) return INFINITY;
-    if (clip->kind->next_frame) return clip->kind->next_frame(clip, seconds);
-    double rate = sn_clip_storage_rate(clip);
-    return rate > 0 ? (floor(seconds * rate + 1e-6) + 1) / rate : INFINITY;
 }
 
 static double bind_relay_next_frame(const sn_clip *clip, double seconds) {

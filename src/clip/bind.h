@@ -4,7 +4,7 @@
 #define SN_CLIP_BIND_H
 
 #include "base/memory.h"
-#include "clip/clip.h"
+#include "clip/storage.h"
 #include "sinew/bind.h"
 
 /* Where a clip's values go on another skeleton. The arrays are indexed as in `from`. */
@@ -30,14 +30,5 @@ bool sn_clip_settings_apply(const sn_clip_settings *settings, const sn_skeleton 
 
 /* The clip's settings and exact tracks, and all the events that it reports. */
 bool sn_clip_describe(const sn_clip *clip, sn_arena *arena, sn_clip_desc *desc, sn_error *error);
-
-/* Whether the clip writes more than its exact tracks. */
-static inline bool sn_clip_has_storage(const sn_clip *clip) { return clip->kind && clip->kind->sample; }
-
-/* The storage's `rate`, or 0 if it has none. */
-static inline double sn_clip_storage_rate(const sn_clip *clip) { return clip->kind->rate ? clip->kind->rate(clip) : 0; }
-
-/* Where the storage's next frame is, between which and the one before it runs straight. Infinity if it has none. */
-double sn_clip_next_frame(const sn_clip *clip, double seconds);
 
 #endif

@@ -17,6 +17,19 @@ uint32_t sn_clip_heard_wraps(const sn_clip *clip, double wraps) {
     return (uint32_t)fmin(wraps, most);
 }
 
+/* How many events come before a time, and with `inclusive` at it. */
+static uint32_t events_count_before(const sn_clip *clip, double time, bool inclusive) {
+    uint32_t low = 0;
+    for (uint32_t high = clip->event_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (inclusive ? clip->events[middle].time <= time : clip->events[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* The span lies within the clip. */
 static void events_within(const sn_clip *clip, sn_span span, bool forward, sn_event_fn *report, void *user) {
     span.from = dclamp(span.from, 0, clip->duration);
@@ -26,12 +39,13 @@ static void events_within(const sn_clip *clip, sn_span span, bool forward, sn_ev
         clip->kind->events(clip, span, report, user);
         return;
     }
-    double low = fmin(span.from, span.to);
-    double high = fmax(span.from, span.to);
-    for (uint32_t i = 0; i < clip->event_count; i++) {
-        const sn_event *event = &clip->events[forward ? i : clip->event_count - 1 - i];
-        if (event->time >= low && event->time <= high && (span.includes_from || event->time != span.from))
-            report(user, event);
+    uint32_t first = events_count_before(clip, fmin(span.from, span.to), false);
+    uint32_t end = events_count_before(clip, fmax(span.from, span.to), true);
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t index = forward ? i : end - 1 - (i - first);
+        if (index >= clip->event_count) continue; /* `report` may remove events */
+        const sn_event *event = &clip->events[index];
+        if (span.includes_from || event->time != span.from) report(user, event);
     }
 }
 

@@ -106,10 +106,8 @@ static sn_clip *retargeted_shell(const sn_clip *clip, const sn_skeleton *skeleto
     sn_clip *shell = NULL;
     if (sn_clip_describe(clip, &work, &desc, error)) {
         desc.track_count = 0;
-        shell = sn_clip_create_with_data(skeleton, &desc, sizeof(sn_retargeted) + alignof(sn_retargeted), data, error);
+        shell = sn_clip_create_with_data(skeleton, &desc, sizeof(sn_retargeted), data, error);
     }
-    /* The room follows the clip's names, at any byte. */
-    if (shell) *data = (uint8_t *)*data + (0 - (uintptr_t)*data) % alignof(sn_retargeted);
     sn_arena_free(&work);
     return shell;
 }

@@ -43,3 +43,52 @@ json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
     json_decref(root);
     return NULL;
 }
+
+static size_t skip_string(const uint8_t *text, size_t size, size_t at) {
+    for (at++; at < size && text[at] != '"'; at++) at += text[at] == '\\';
+    return at;
+}
+
+/* The end of the comment that starts at `at`, or `at` itself. */
+static size_t comment_end(const uint8_t *text, size_t size, size_t at) {
+    if (text[at] != '/' || at + 1 == size) return at;
+    size_t end = at + 2;
+    if (text[at + 1] == '/') {
+        while (end < size && text[end] != '\n' && text[end] != '\r') end++;
+        return end;
+    }
+    if (text[at + 1] != '*') return at;
+    while (end + 1 < size && !(text[end] == '*' && text[end + 1] == '/')) end++;
+    return end + 1 < size ? end + 2 : size + 1;
+}
+
+/* Comments and trailing commas become spaces, which keeps the places that
+ * the parser reports. */
+static void blank_extras(uint8_t *text, size_t size) {
+    size_t comma = size;
+    uint8_t last = '[';
+    for (size_t at = 0; at < size; at++) {
+        size_t end = comment_end(text, size, at);
+        if (end > size) return;
+        if (end > at) {
+            for (; at < end; at++) text[at] = text[at] == '\n' ? '\n' : ' ';
+            at--;
+        } else if (text[at] > ' ') {
+            if ((text[at] == ']' || text[at] == '}') && comma < size) text[comma] = ' ';
+            comma = text[at] == ',' && last != '[' && last != '{' ? at : size;
+            last = text[at];
+            if (last == '"') at = skip_string(text, size, at);
+        }
+    }
+}
+
+json_t *sn_json_parse_relaxed(const sn_source *source, const sn_allocator *allocator, sn_error *error) {
+    uint8_t *text = sn_alloc_raw(allocator, source->size, 1, error);
+    if (!text) return NULL;
+    blank_extras(memcpy(text, source->bytes, source->size), source->size);
+    sn_source plain = *source;
+    plain.bytes = text;
+    json_t *root = sn_json_parse(&plain, JSON_REJECT_DUPLICATES, error);
+    sn_free(text);
+    return root;
+}

@@ -1,4 +1,6 @@
 /* A bend is a skin of two or three joints whose weights come from UVs or from the mesh's own length. */
+#include "bake/bend/bend.h"
+
 #include "bake/bend/vertices.h"
 
 enum { MOST_JOINTS = 3 };
@@ -249,12 +251,20 @@ static bool add_skin(bend_job *job) {
     return true;
 }
 
+static sn_geometry *own_geometry(bend_job *job, sn_mesh *mesh) {
+    const sn_model *model = &job->scene->model;
+    for (const sn_mesh *other = model->meshes; other < model->meshes + model->mesh_count; other++)
+        if (other != mesh && other->geometry == mesh->geometry)
+            return sn_mesh_copy_geometry(job->scene, mesh, job->error);
+    return &model->geometries[mesh->geometry];
+}
+
 static bool skin_meshes(bend_job *job) {
     const sn_model *model = &job->scene->model;
     float(*from)[MOST_JOINTS] = job->weights;
     for (sn_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
         if (mesh->node != job->node) continue;
-        sn_geometry *geometry = sn_mesh_own_geometry(job->scene, mesh, job->error);
+        sn_geometry *geometry = own_geometry(job, mesh);
         if (!geometry) return false;
         size_t count = (size_t)geometry->vertex_count * job->joint_count;
         uint16_t *joints = sn_scene_alloc(job->scene, count, sizeof *joints, job->error);
@@ -280,12 +290,16 @@ static bool bend(bend_job *job, const sn_bend_desc *desc) {
     return add_skin(job) && skin_meshes(job) && sn_node_add_tangents(job->scene, job->node, job->error);
 }
 
+bool sn_scene_bend_valid(sn_scene *scene, const sn_skeleton *skeleton, const sn_bend_desc *desc, sn_error *error) {
+    bend_job job = {scene, skeleton, .work.allocator = *sn_scene_allocator(scene), .error = error};
+    bool ok = bend(&job, desc);
+    sn_arena_free(&job.work);
+    return ok;
+}
+
 bool sn_scene_bend(sn_scene *scene, const sn_bend_desc *desc, sn_error *error) {
     sn_skeleton *skeleton = sn_model_validate(&scene->model, error) ? sn_scene_skeleton(scene, error) : NULL;
-    if (!skeleton) return false;
-    bend_job job = {scene, skeleton, .work.allocator = *sn_scene_allocator(scene), .error = error};
-    bool ok = bend(&job, desc ? desc : &(sn_bend_desc){0});
-    sn_arena_free(&job.work);
+    bool ok = skeleton && sn_scene_bend_valid(scene, skeleton, desc ? desc : &(sn_bend_desc){0}, error);
     sn_skeleton_destroy(skeleton);
     return ok;
 }

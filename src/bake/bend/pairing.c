@@ -1,5 +1,7 @@
 #include "bake/bend/pairing.h"
 
+#include "base/sort.h"
+
 #include <float.h>
 
 #define GRID_CELL (16 * SN_TWIN_TOLERANCE)
@@ -10,30 +12,14 @@
 
 enum { MOST_STRAYS_MEASURED = 64 };
 
-/* Numbers sorted by a key: those of key k are items[starts[k]] up to items[starts[k + 1]]. */
-typedef struct grouping {
-    uint32_t *starts, *items;
-} grouping;
-
-static bool group_by(sn_arena *work, const uint32_t *keys, uint32_t count, uint32_t key_count, grouping *groups,
-                     sn_error *error) {
-    groups->starts = sn_arena_alloc(work, (size_t)key_count + 2, sizeof(uint32_t), error);
-    groups->items = sn_arena_alloc(work, count, sizeof(uint32_t), error);
-    if (!groups->starts || !groups->items) return false;
-    for (uint32_t i = 0; i < count; i++) groups->starts[keys[i] + 2]++;
-    for (uint32_t key = 0; key < key_count; key++) groups->starts[key + 2] += groups->starts[key + 1];
-    for (uint32_t i = 0; i < count; i++) groups->items[groups->starts[keys[i] + 1]++] = i;
-    return true;
-}
-
-static bool is_used(const grouping *corners, uint32_t vertex) {
+static bool is_used(const sn_buckets *corners, uint32_t vertex) {
     return corners->starts[vertex] < corners->starts[vertex + 1];
 }
 
 typedef struct pairing {
     const sn_surface *surface, *twin;
-    grouping corners, twin_corners; /* by vertex */
-    grouping grid;                  /* the twin's vertices, by the hash of their cell */
+    sn_buckets corners, twin_corners; /* by vertex */
+    sn_buckets grid;                  /* the twin's vertices, by the hash of their cell */
     uint32_t bucket_count;
     bool *paired, *twin_paired; /* for each vertex */
     uint32_t *near;             /* the twin's vertices at one place */
@@ -139,7 +125,7 @@ static void pair_vertex(pairing *job, uint32_t vertex, float (*uvs)[2]) {
 typedef struct surface_side {
     const char *name;
     const sn_surface *surface;
-    const grouping *corners;
+    const sn_buckets *corners;
     const bool *paired;
 } surface_side;
 
@@ -194,9 +180,10 @@ static bool prepare_pairing(pairing *job, sn_arena *work, sn_error *error) {
         sn_dvec3 at = twin->positions[v];
         buckets[v] = bucket_of(job, cell_of(at.x), cell_of(at.y), cell_of(at.z));
     }
-    return group_by(work, buckets, twin->vertex_count, job->bucket_count, &job->grid, error) &&
-           group_by(work, surface->indices, surface->corner_count, surface->vertex_count, &job->corners, error) &&
-           group_by(work, twin->indices, twin->corner_count, twin->vertex_count, &job->twin_corners, error);
+    return sn_sort_into_buckets(work, buckets, twin->vertex_count, job->bucket_count, &job->grid, error) &&
+           sn_sort_into_buckets(work, surface->indices, surface->corner_count, surface->vertex_count, &job->corners,
+                                error) &&
+           sn_sort_into_buckets(work, twin->indices, twin->corner_count, twin->vertex_count, &job->twin_corners, error);
 }
 
 bool sn_surface_pair(sn_arena *work, const sn_surface *surface, const sn_surface *twin, float (*uvs)[2],

@@ -1,5 +1,6 @@
 /* An object named "@2m_NAME" carries a second UV set for NAME, through formats that hold only one. */
 #include "bake/bend/pairing.h"
+#include "base/sort.h"
 #include "base/table.h"
 #include "sinew/assemble.h"
 
@@ -10,28 +11,23 @@ static const char *twin_of(const sn_node *node) {
 
 /* The meshes of one node, those of triangles first. */
 typedef struct mesh_list {
-    sn_mesh **meshes;
+    const uint32_t *meshes;
     uint32_t count;
 } mesh_list;
 
 /* A list for each node. */
 static mesh_list *list_meshes(const sn_model *model, sn_arena *work, sn_error *error) {
     mesh_list *lists = sn_arena_alloc(work, model->node_count, sizeof *lists, error);
-    sn_mesh **room = lists ? sn_arena_alloc(work, model->mesh_count, sizeof *room, error) : NULL;
-    if (!room) return NULL;
-    for (uint32_t i = 0; i < model->mesh_count; i++) lists[model->meshes[i].node].count++;
-    for (mesh_list *list = lists; list < lists + model->node_count; list++) {
-        list->meshes = room;
-        room += list->count;
-        list->count = 0;
-    }
-    for (int triangles = 1; triangles >= 0; triangles--) {
-        for (sn_mesh *mesh = model->meshes; mesh < model->meshes + model->mesh_count; mesh++) {
-            mesh_list *list = &lists[mesh->node];
-            if ((model->geometries[mesh->geometry].topology == SN_TRIANGLES) == triangles)
-                list->meshes[list->count++] = mesh;
-        }
-    }
+    uint32_t *keys = lists ? sn_arena_alloc(work, model->mesh_count, sizeof *keys, error) : NULL;
+    for (uint32_t i = 0; keys && i < model->mesh_count; i++)
+        keys[i] = 2 * (uint32_t)model->meshes[i].node +
+                  (model->geometries[model->meshes[i].geometry].topology != SN_TRIANGLES);
+    sn_buckets sorted;
+    if (!keys || !sn_sort_into_buckets(work, keys, model->mesh_count, 2 * model->node_count, &sorted, error))
+        return NULL;
+    for (size_t node = 0; node < model->node_count; node++)
+        lists[node] =
+            (mesh_list){sorted.items + sorted.starts[2 * node], sorted.starts[2 * node + 2] - sorted.starts[2 * node]};
     return lists;
 }
 
@@ -40,7 +36,7 @@ static bool gather_surface(const sn_model *model, sn_arena *work, const sn_mat4 
     uint64_t vertices = 0;
     uint64_t corners = 0;
     for (uint32_t i = 0; i < list.count; i++) {
-        const sn_geometry *geometry = &model->geometries[list.meshes[i]->geometry];
+        const sn_geometry *geometry = &model->geometries[model->meshes[list.meshes[i]].geometry];
         if (with_uvs && !geometry->uv_set_count) return SN_FAIL(error, SN_ERROR_INVALID, "the twin has no UVs");
         vertices += geometry->vertex_count;
         corners += geometry->index_count;
@@ -53,9 +49,9 @@ static bool gather_surface(const sn_model *model, sn_arena *work, const sn_mat4 
                             .is_triangle = sn_arena_alloc(work, corners, sizeof(bool), error)};
     if (!surface->positions || !surface->uvs || !surface->indices || !surface->is_triangle) return false;
     for (uint32_t i = 0; i < list.count; i++) {
-        const sn_geometry *geometry = &model->geometries[list.meshes[i]->geometry];
+        const sn_geometry *geometry = &model->geometries[model->meshes[list.meshes[i]].geometry];
         if (!geometry->vertex_count) continue;
-        sn_mesh_rest_positions(model, list.meshes[i], rest, surface->positions + surface->vertex_count);
+        sn_mesh_rest_positions(model, &model->meshes[list.meshes[i]], rest, surface->positions + surface->vertex_count);
         if (with_uvs)
             memcpy(surface->uvs + surface->vertex_count, geometry->uvs, geometry->vertex_count * sizeof *surface->uvs);
         for (uint32_t corner = 0; corner < geometry->index_count; corner++) {
@@ -80,7 +76,8 @@ static bool follow_moved_uvs(sn_scene *scene, sn_mesh *mesh, sn_error *error) {
 
 static bool insert_second_uvs(sn_scene *scene, sn_arena *work, sn_mesh *mesh, const float *corner_uvs,
                               sn_error *error) {
-    sn_geometry *geometry = sn_mesh_own_geometry(scene, mesh, error);
+    /* Unless another mesh has it, the old one goes with the twins. */
+    sn_geometry *geometry = sn_mesh_copy_geometry(scene, mesh, error);
     if (!geometry) return false;
     uint32_t had = geometry->uv_set_count;
     if (had == SN_MAX_UV_SETS) return SN_FAIL(error, SN_ERROR_LIMIT, "the mesh has no room for another UV set");
@@ -108,8 +105,9 @@ static bool merge_twin(sn_scene *scene, sn_arena *work, const sn_mat4 *rest, mes
     float(*uvs)[2] = sn_arena_alloc(work, surface.corner_count, sizeof *uvs, error);
     if (!uvs || !sn_surface_pair(work, &surface, &twin_surface, uvs, error)) return false;
     for (uint32_t i = 0; i < own_meshes.count; i++) {
-        if (!insert_second_uvs(scene, work, own_meshes.meshes[i], (const float *)uvs, error)) return false;
-        uvs += model->geometries[own_meshes.meshes[i]->geometry].index_count;
+        sn_mesh *mesh = &model->meshes[own_meshes.meshes[i]];
+        if (!insert_second_uvs(scene, work, mesh, (const float *)uvs, error)) return false;
+        uvs += model->geometries[mesh->geometry].index_count;
     }
     return true;
 }

@@ -169,12 +169,8 @@ void sn_mesh_rest_positions(const sn_model *model, const sn_mesh *mesh, const sn
     }
 }
 
-sn_geometry *sn_mesh_own_geometry(sn_scene *scene, sn_mesh *mesh, sn_error *error) {
+sn_geometry *sn_mesh_copy_geometry(sn_scene *scene, sn_mesh *mesh, sn_error *error) {
     sn_model *model = &scene->model;
-    bool shared = false;
-    for (const sn_mesh *other = model->meshes; !shared && other < model->meshes + model->mesh_count; other++)
-        shared = other != mesh && other->geometry == mesh->geometry;
-    if (!shared) return &model->geometries[mesh->geometry];
     sn_geometry *copy = sn_scene_add_geometry(scene, error);
     if (!copy) return NULL;
     *copy = model->geometries[mesh->geometry];

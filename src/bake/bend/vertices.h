@@ -35,8 +35,8 @@ float *sn_geometry_from_corners(sn_scene *scene, sn_arena *work, sn_geometry *ge
 void sn_mesh_rest_positions(const sn_model *model, const sn_mesh *mesh, const sn_mat4 *rest_matrices,
                             sn_dvec3 *positions);
 
-/* Lets a mesh change its geometry without changing another mesh's. */
-sn_geometry *sn_mesh_own_geometry(sn_scene *scene, sn_mesh *mesh, sn_error *error);
+/* Gives a mesh a geometry of its own, which it can change. */
+sn_geometry *sn_mesh_copy_geometry(sn_scene *scene, sn_mesh *mesh, sn_error *error);
 
 /* sn_scene_add_tangents, for a model that is known to be valid. */
 bool sn_node_add_tangents(sn_scene *scene, int32_t node, sn_error *error);

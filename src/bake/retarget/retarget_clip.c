@@ -1,7 +1,7 @@
 #include "bake/record.h"
 #include "bake/retarget/footwork.h"
 #include "bake/retarget/retarget.h"
-#include "clip/bind.h"
+#include "clip/storage.h"
 #include "sinew/assemble.h"
 
 typedef struct baking {

@@ -81,10 +81,7 @@ static void write_skins(glb_writer *writer) {
             sn_glb_append(writer, item, "joints", json_integer(repeated ? sn_glb_add_child(writer, node) : node));
         }
         glb_array binds = {skin->inverse_binds, skin->joint_count, 16, GLTF_FLOAT, GLB_NO_TARGET};
-        if (skin->joint_count)
-            sn_glb_set(writer, item, "inverseBindMatrices", json_integer(sn_glb_add_accessor(writer, binds)));
-        else
-            sn_glb_append(writer, item, "joints", json_integer(0));
+        sn_glb_set(writer, item, "inverseBindMatrices", json_integer(sn_glb_add_accessor(writer, binds)));
         if (skin->skinning == SN_SKINNING_DUAL_QUATERNION)
             sn_glb_set(writer, sn_glb_extras(writer, item), "dualQuaternion", json_true());
     }

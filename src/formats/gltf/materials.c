@@ -74,7 +74,6 @@ bool sn_gltf_read_material(gltf_reader *gltf, uint32_t index, const gltf_value *
     const gltf_value *transform = sn_gltf_extension(use, "KHR_texture_transform");
     uint32_t alpha = SN_ALPHA_OPAQUE;
     uint32_t texture;
-    material->alpha_cutoff = 0.5F;
     material->double_sided = value_is_true(sn_gltf_field(item, "doubleSided"));
     if (!sn_gltf_text(gltf, sn_gltf_field(item, "name"), &material->name) ||
         !sn_gltf_numbers(gltf, surface, glossy ? "diffuseFactor" : "baseColorFactor", material->color, 4) ||

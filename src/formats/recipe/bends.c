@@ -1,7 +1,7 @@
 /* The `bends` and `tangents` sections. */
 #include "formats/recipe/recipe.h"
 
-#include "sinew/bend.h"
+#include "bake/bend/bend.h"
 
 static void read_bend(sn_field entry) {
     sn_field_keys(entry, SN_WORDS("mesh", "base", "targets", "weights"));
@@ -15,7 +15,8 @@ static void read_bend(sn_field entry) {
         sn_field_fail(targets, "a bend has one or two targets, not %u", (unsigned)count);
     for (uint32_t i = 0; i < count && sn_field_ok(entry); i++)
         bend.targets[i] = sn_field_node_name(sn_field_text_at(targets, i));
-    if (sn_field_ok(entry)) sn_field_check(entry, sn_scene_bend(entry.recipe->scene, &bend, entry.recipe->error));
+    const sn_skeleton *skeleton = sn_recipe_skeleton(entry);
+    if (skeleton) sn_field_check(entry, sn_scene_bend_valid(entry.recipe->scene, skeleton, &bend, entry.recipe->error));
 }
 
 void sn_recipe_bends(sn_field section) {
