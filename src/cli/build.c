@@ -37,7 +37,7 @@ static int run(const cli_args *args) {
     if (!cli_has(args, "-o")) return cli_usage(args, "-o OUT.sinew is missing");
     sn_build_desc desc = {.exact = cli_has(args, "--exact")};
     if (!cli_length(args, "--precision", &desc.precision) || !cli_length(args, "--shell", &desc.shell) ||
-        !cli_whole(args, "--threads", 1, &desc.threads))
+        !cli_integer(args, "--threads", 1, &desc.threads))
         return CLI_BAD_USAGE;
     sn_scene *scene;
     int status = cli_import(args, &scene);

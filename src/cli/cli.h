@@ -59,7 +59,7 @@ const char *cli_value(const cli_args *args, const char *option);
 bool cli_positive(const cli_args *args, const char *option, double *value);
 bool cli_length(const cli_args *args, const char *option, double *metres); /* such as 0.1mm, 3cm or 1m */
 bool cli_number(const cli_args *args, const char *option, double least, double most, double *value);
-bool cli_whole(const cli_args *args, const char *option, uint32_t least, uint32_t *value);
+bool cli_integer(const cli_args *args, const char *option, uint32_t least, uint32_t *value);
 bool cli_choice(const cli_args *args, const char *option, const char *const *words, int *index); /* up to a NULL */
 
 /* A mesh goes by its node's name, or as "#2" by its index. The second gives an exit status. */

@@ -27,8 +27,8 @@ static bool read_desc(const cli_args *args, sn_shader_desc *desc) {
     bool read = cli_choice(args, "--palette", palettes, &chosen[0]) &&
                 cli_choice(args, "--morphs", sources, &chosen[1]) &&
                 cli_choice(args, "--influences", sources, &chosen[2]) &&
-                cli_whole(args, "--max-attributes", 1, &desc->max_attributes) &&
-                cli_whole(args, "--max-uniforms", 1, &desc->max_uniform_vectors);
+                cli_integer(args, "--max-attributes", 1, &desc->max_attributes) &&
+                cli_integer(args, "--max-uniforms", 1, &desc->max_uniform_vectors);
     desc->palette = chosen[0];
     desc->morphs = chosen[1];
     desc->influences = chosen[2];
@@ -102,7 +102,7 @@ static int print_shader(const cli_args *args, const sn_model *model, const sn_me
 static int run(const cli_args *args) {
     sn_shader_desc desc = {0};
     uint32_t primitive = 0;
-    if (!read_desc(args, &desc) || !cli_whole(args, "--primitive", 0, &primitive)) return CLI_BAD_USAGE;
+    if (!read_desc(args, &desc) || !cli_integer(args, "--primitive", 0, &primitive)) return CLI_BAD_USAGE;
     sn_pack *pack = NULL;
     const sn_mesh *mesh = NULL;
     int status = cli_open(args, &pack);

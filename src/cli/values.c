@@ -21,7 +21,7 @@ bool cli_choice(const cli_args *args, const char *option, const char *const *wor
     return !text;
 }
 
-bool cli_whole(const cli_args *args, const char *option, uint32_t least, uint32_t *value) {
+bool cli_integer(const cli_args *args, const char *option, uint32_t least, uint32_t *value) {
     const char *text = cli_value(args, option);
     if (!text) return true;
     char *end = NULL;

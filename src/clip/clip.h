@@ -88,7 +88,7 @@ void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn
 
 /* How many of the `wraps` that a span makes have their events reported. The repeats within a timeline count toward
  * SN_MAX_EVENT_PASSES too, or loops within loops would multiply. */
-uint32_t sn_clip_heard_wraps(const sn_clip *clip, double wraps);
+uint32_t sn_clip_reported_wraps(const sn_clip *clip, double wraps);
 
 /* The member of a set of channels that stands for `channel`. */
 static inline unsigned sn_channel_bit(sn_channel channel) {

@@ -10,7 +10,7 @@ double sn_loop_time(sn_loop loop, double duration, double seconds) {
     return dclamp(loop == SN_LOOP_PING_PONG && phase > duration ? period - phase : phase, 0, duration);
 }
 
-uint32_t sn_clip_heard_wraps(const sn_clip *clip, double wraps) {
+uint32_t sn_clip_reported_wraps(const sn_clip *clip, double wraps) {
     if (wraps <= 1) return wraps > 0;
     uint32_t inner = clip->kind && clip->kind->inner_passes ? clip->kind->inner_passes(clip) : 1;
     uint32_t most = SN_MAX_EVENT_PASSES / inner;
@@ -69,7 +69,7 @@ void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn
     if (!isfinite(first) || !isfinite(last)) return;
 
     double wraps = fmin(fabs(last - first), SN_MAX_EVENT_PASSES - 1);
-    for (int left = (int)sn_clip_heard_wraps(clip, wraps); left >= 0; left--) {
+    for (int left = (int)sn_clip_reported_wraps(clip, wraps); left >= 0; left--) {
         double pass = forward ? last - left : last + left;
         /* A ping-pong's turning point belongs to one pass; a repeat's end and start are two places. */
         sn_span local = {span.from - pass * duration, span.to - pass * duration,

@@ -1,4 +1,4 @@
-/* Encodes the spans of all clips on a team of threads, and joins each clip's pages under its head. */
+/* Encodes the spans of all clips on a pool of threads, and joins each clip's pages under its head. */
 #include "bake/encode/section.h"
 
 #include <pthread.h>
@@ -11,7 +11,7 @@ typedef struct task {
     size_t span;
 } task;
 
-typedef struct team {
+typedef struct thread_pool {
     const sn_compress_desc *desc;
     sn_allocator allocator; /* the caller's, which need not be safe on threads */
     task *tasks;
@@ -23,10 +23,10 @@ typedef struct team {
     size_t next_task, keys_done;
     bool failed;
     sn_error *error;
-} team;
+} thread_pool;
 
 static void *allocate_locked(void *user, size_t size) {
-    team *t = user;
+    thread_pool *t = user;
     pthread_mutex_lock(&t->lock);
     void *memory = t->allocator.allocate(t->allocator.user, size);
     pthread_mutex_unlock(&t->lock);
@@ -34,14 +34,14 @@ static void *allocate_locked(void *user, size_t size) {
 }
 
 static void release_locked(void *user, void *memory, size_t size) {
-    team *t = user;
+    thread_pool *t = user;
     pthread_mutex_lock(&t->lock);
     if (t->allocator.release) t->allocator.release(t->allocator.user, memory, size);
     pthread_mutex_unlock(&t->lock);
 }
 
 static void *work(void *user) {
-    team *t = user;
+    thread_pool *t = user;
     sn_allocator allocator = {0};
     if (t->allocator.allocate) allocator = (sn_allocator){allocate_locked, release_locked, t};
     sn_workspace poses = {0};
@@ -65,7 +65,7 @@ static void *work(void *user) {
 }
 
 /* A thread that cannot start only leaves more for the others. */
-static bool run_team(team *t) {
+static bool run_pool(thread_pool *t) {
     size_t wanted = t->task_count < 2  ? 1
                     : t->desc->threads ? t->desc->threads
                                        : (size_t)fmax((double)sysconf(_SC_NPROCESSORS_ONLN), 1);
@@ -105,7 +105,7 @@ static bool join_pages(const sn_plan *plan, const sn_page_list *lists, sn_arena 
 
 static bool encode_plans(const sn_plan *plans, uint32_t count, const sn_compress_desc *desc, sn_arena *arena,
                          sn_encoded_clip *encoded, sn_error *error) {
-    team t = {.desc = desc, .allocator = arena->allocator, .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
+    thread_pool t = {.desc = desc, .allocator = arena->allocator, .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
     for (size_t i = 0; i < count; i++) {
         t.task_count += plans[i].span_count;
         t.key_count += plans[i].span_count ? plans[i].key_count - 1 : 0;
@@ -116,7 +116,7 @@ static bool encode_plans(const sn_plan *plans, uint32_t count, const sn_compress
     for (size_t i = 0, next = 0; i < count; i++)
         for (size_t span = 0; span < plans[i].span_count; span++) t.tasks[next++] = (task){&plans[i], span};
 
-    bool done = run_team(&t);
+    bool done = run_pool(&t);
     for (size_t i = 0, first = 0; i < count && done; first += plans[i++].span_count)
         done = join_pages(&plans[i], t.lists + first, arena, &encoded[i], error);
     for (size_t i = 0; i < t.task_count; i++) {

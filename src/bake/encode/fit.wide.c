@@ -1,7 +1,7 @@
 /* Quantises a section from its roots to its leaves, so that each channel repairs the error made above it. Where a point
  * still errs too much its mass is raised, and the frames are quantised again. */
+#include "bake/encode/error_model.h"
 #include "bake/encode/rows.h"
-#include "bake/encode/sheet.h"
 
 enum {
     VECTORS = SN_SPLINE_BLOCK / SN_LANES,
@@ -41,7 +41,7 @@ static void load_frames(fitter *f, uint32_t first, uint32_t stride, uint32_t cou
         uint32_t frame = first + (i < count ? i : count - 1) * stride;
         f->frames[i] = frame < f->section->intervals ? frame : f->section->intervals;
     }
-    for (size_t v = 0; v < f->vectors; v++) sheet_load(f->section, f->states[v], f->frames + v * SN_LANES);
+    for (size_t v = 0; v < f->vectors; v++) model_load(f->section, f->states[v], f->frames + v * SN_LANES);
 }
 
 static void set_masses(const fitter *f) {
@@ -107,13 +107,13 @@ static void quantise_scalar(const fitter *f, size_t index, size_t k) {
     float values[SN_SPLINE_BLOCK];
     float weights[SN_SPLINE_BLOCK];
     for (size_t v = 0; v < f->vectors; v++) {
-        wide_store(values + v * SN_LANES, sheet_target(body, &f->states[v][index], k));
+        wide_store(values + v * SN_LANES, model_target(body, &f->states[v][index], k));
         wide_store(weights + v * SN_LANES, f->states[v][index].weights[k]);
     }
     quantise(f, &body->scalars[k], values, weights);
     for (size_t v = 0; v < f->vectors; v++) {
         f->states[v][index].decoded[k] = wide_load(values + v * SN_LANES);
-        sheet_add_error(&f->states[v][index], k);
+        model_add_error(&f->states[v][index], k);
     }
 }
 
@@ -136,11 +136,11 @@ static void walk_down(const fitter *f, bool quantising) {
     const sn_section *section = f->section;
     for (size_t i = 0; i < section->plan->member_count; i++) {
         const sn_body *body = &section->bodies[i];
-        for (size_t v = 0; v < f->vectors; v++) sheet_inherit(body, sheet_parent(f->states[v], body), &f->states[v][i]);
+        for (size_t v = 0; v < f->vectors; v++) model_inherit(body, model_parent(f->states[v], body), &f->states[v][i]);
         for (size_t k = 0; quantising && k < SN_SCALARS; k++)
             if (body->scalars[k].role == SN_SCALAR_MOVING) quantise_scalar(f, i, k);
         for (size_t v = 0; v < f->vectors; v++)
-            sheet_measure(section, body, sheet_parent(f->states[v], body), &f->states[v][i]);
+            model_measure(section, body, model_parent(f->states[v], body), &f->states[v][i]);
     }
 }
 
@@ -174,7 +174,7 @@ static bool raise_masses(const fitter *f, float everywhere, float at_fault) {
 static bool settle(fitter *f, uint32_t passes) {
     set_masses(f);
     for (f->pass = 0; f->pass < passes; f->pass++) {
-        for (size_t v = 0; v < f->vectors; v++) sheet_weigh(f->section, f->states[v]);
+        for (size_t v = 0; v < f->vectors; v++) model_weigh(f->section, f->states[v]);
         walk_down(f, true);
         if (f->pass < 3) quantise_morphs(f);
         bool failing = f->rows ? raise_masses(f, 1.04F, 1.1F * (1 + 0.04F * (float)f->pass)) : raise_masses(f, 1, 2);
@@ -226,7 +226,7 @@ static void choose_steps(fitter *f) {
     load_frames(f, 0, section->intervals / SN_SPLINE_BLOCK + 1,
                 section->intervals / (section->intervals / SN_SPLINE_BLOCK + 1) + 1);
     set_masses(f);
-    for (size_t v = 0; v < f->vectors; v++) sheet_weigh(section, f->states[v]);
+    for (size_t v = 0; v < f->vectors; v++) model_weigh(section, f->states[v]);
     for (size_t i = 0; i < section->plan->member_count; i++) {
         for (size_t k = 0; k < SN_SCALARS; k++) {
             sn_scalar *channel = &section->bodies[i].scalars[k];

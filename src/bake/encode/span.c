@@ -26,10 +26,10 @@ typedef struct span_job {
 } span_job;
 
 /* A page's largest errors, in precisions. */
-typedef struct verdict {
+typedef struct page_error {
     double at_keys, between;
     sn_worst worst;
-} verdict;
+} page_error;
 
 /* Whether some rotation's chord strays from its arc by enough to be worth the sampler's time. */
 static bool needs_arcs(const sn_section *section) {
@@ -61,8 +61,8 @@ static double error_at(sn_section *section, const uint8_t *page, double time, sn
     return sn_section_compare(section, time, worst);
 }
 
-static verdict judge(sn_section *section, const uint8_t *page) {
-    verdict v = {0};
+static page_error measure_page(sn_section *section, const uint8_t *page) {
+    page_error v = {0};
     for (size_t key = 0; key < section->key_count; key++)
         v.at_keys = fmax(v.at_keys, error_at(section, page, section->keys[key], &v.worst));
     size_t probes = section->curved ? 3 : 1;
@@ -75,7 +75,7 @@ static verdict judge(sn_section *section, const uint8_t *page) {
 }
 
 /* Writes the page after those in the list, without adding it yet. */
-static sn_outcome write_page(const span_job *job, sn_section *section, size_t *size, verdict *v) {
+static sn_outcome write_page(const span_job *job, sn_section *section, size_t *size, page_error *v) {
     sn_page_list *pages = job->pages;
     *size = sn_section_write(section, NULL);
     if (*size > MAX_PAGE_SIZE && section->intervals > SN_SPLINE_BLOCK) return SN_OUTCOME_SPLIT;
@@ -85,11 +85,11 @@ static sn_outcome write_page(const span_job *job, sn_section *section, size_t *s
     pages->bytes = bytes;
     uint8_t *page = memset(bytes + sn_page_list_size(pages), 0, *size + SN_SPLINE_PADDING);
     sn_section_write(section, page);
-    *v = judge(section, page);
+    *v = measure_page(section, page);
     return SN_OUTCOME_DONE;
 }
 
-static sn_outcome attempt_page(const span_job *job, sn_section *section, size_t *size, verdict *v) {
+static sn_outcome attempt_page(const span_job *job, sn_section *section, size_t *size, page_error *v) {
     if (!sn_section_create_bodies(section)) return SN_OUTCOME_FAILED;
     sn_outcome outcome = sn_section_choose_frames(section);
     if (outcome == SN_OUTCOME_DONE) outcome = sn_section_sample(section);
@@ -115,12 +115,12 @@ static sn_outcome add_page(const span_job *job, double time, size_t size, sn_wor
 }
 
 /* What is known of why a page failed. */
-typedef struct trouble {
+typedef struct page_failure {
     bool noisy;
     bool one_interval; /* so a shorter page would fail too */
-} trouble;
+} page_failure;
 
-static sn_outcome encode_page(const span_job *job, const double *keys, size_t count, float noise, trouble *seen) {
+static sn_outcome encode_page(const span_job *job, const double *keys, size_t count, float noise, page_failure *seen) {
     sn_section settings = {.plan = job->plan,
                            .arena = {.allocator = *job->allocator},
                            .error = job->error,
@@ -135,10 +135,10 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         sn_section section = settings;
         size_t size = 0;
-        verdict v = {0};
+        page_error v = {0};
         sn_outcome outcome = attempt_page(job, &section, &size, &v);
         sn_arena_free(&section.arena);
-        *seen = (trouble){section.noisy, section.block_count && section.intervals == 1};
+        *seen = (page_failure){section.noisy, section.block_count && section.intervals == 1};
         if (outcome != SN_OUTCOME_DONE) return outcome;
         double excess = fmax(v.at_keys / LAST_SHARE, v.between / BETWEEN_ALLOWANCE);
         if (excess <= 1) return add_page(job, keys[0], size, v.worst);
@@ -153,7 +153,7 @@ static sn_outcome encode_page(const span_job *job, const double *keys, size_t co
 
 static bool encode_keys(const span_job *job, const double *keys, size_t count, int halvings) {
     if (job->pages->abandoned) return true;
-    trouble seen;
+    page_failure seen;
     sn_outcome outcome = encode_page(job, keys, count, USUAL_NOISE, &seen);
     if (outcome == SN_OUTCOME_SPLIT && seen.noisy && count <= 2 * SN_SPLINE_BLOCK + 1)
         outcome = encode_page(job, keys, count, 1, &seen);

@@ -1,5 +1,5 @@
 #include "bake/record.h"
-#include "bake/retarget/footwork.h"
+#include "bake/retarget/foot_lock.h"
 #include "bake/retarget/retarget.h"
 #include "clip/storage.h"
 #include "sinew/assemble.h"
@@ -11,7 +11,7 @@ typedef struct baking {
     sn_pose *source, *target;
     uint32_t frame_count;
     double rate;
-    sn_footwork footwork; /* with no frames if the feet need none */
+    sn_foot_lock lock; /* with no frames if the feet need none */
     sn_arena work;
     sn_error *error;
 } baking;
@@ -40,8 +40,8 @@ static double frame_rate(const sn_clip *clip) {
 
 static void pose_frame(baking *job, uint32_t frame) {
     sn_retargeted_source(&job->take, frame / job->rate, job->source);
-    if (job->footwork.frames)
-        sn_footwork_pose(&job->footwork, frame, job->source, job->target);
+    if (job->lock.frames)
+        sn_foot_lock_pose(&job->lock, frame, job->source, job->target);
     else
         sn_retarget_pose(job->take.retarget, job->source, job->target);
 }
@@ -56,17 +56,17 @@ static bool ends_as_it_starts(const sn_retarget *retarget, const sn_pose *start,
 
 static bool lock_feet(baking *job) {
     if (!job->take.retarget->info.plants_feet || job->frame_count < 2) return true;
-    sn_footwork *footwork = &job->footwork;
-    *footwork = (sn_footwork){.retarget = job->take.retarget, .frame_count = job->frame_count, .rate = job->rate};
-    footwork->frames = sn_arena_alloc(&job->work, job->frame_count, sizeof *footwork->frames, job->error);
+    sn_foot_lock *lock = &job->lock;
+    *lock = (sn_foot_lock){.retarget = job->take.retarget, .frame_count = job->frame_count, .rate = job->rate};
+    lock->frames = sn_arena_alloc(&job->work, job->frame_count, sizeof *lock->frames, job->error);
     sn_pose *start = sn_arena_pose(&job->work, job->take.retarget->target, job->error);
-    if (!footwork->frames || !start) return false;
+    if (!lock->frames || !start) return false;
     for (uint32_t frame = 0; frame < job->frame_count; frame++) {
         sn_retargeted_source(&job->take, frame / job->rate, job->source);
-        sn_footwork_observe(footwork, frame, job->source, frame ? job->target : start);
+        sn_foot_lock_observe(lock, frame, job->source, frame ? job->target : start);
     }
-    footwork->loops = ends_as_it_starts(job->take.retarget, start, job->target);
-    return sn_footwork_solve(footwork, &job->work, job->error);
+    lock->loops = ends_as_it_starts(job->take.retarget, start, job->target);
+    return sn_foot_lock_solve(lock, &job->work, job->error);
 }
 
 static sn_track *list_tracks(baking *job, uint32_t *count) {

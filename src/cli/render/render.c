@@ -50,7 +50,7 @@ static int read_options(job *work) {
     work->fps = 25;
     work->to = -1;
     if (!cli_number(args, "--fps", 0.01, 50, &work->fps) || !cli_number(args, "--from", 0, 1e9, &work->from) ||
-        !cli_number(args, "--to", work->from, 1e9, &work->to) || !cli_whole(args, "--frames", 1, &work->frames))
+        !cli_number(args, "--to", work->from, 1e9, &work->to) || !cli_integer(args, "--frames", 1, &work->frames))
         return CLI_BAD_USAGE;
     bool sheet = !work->animated && !work->overlay && (work->frames > 1 || (list && strchr(list, ',')));
     work->settings.width = sheet ? 400 : work->animated ? 560 : 960;

@@ -24,7 +24,7 @@ static void get_floats(const struct aiMaterialProperty *property, float *values,
         memcpy(values, property->mData, count * sizeof *values);
 }
 
-static uint32_t whole_of(const struct aiMaterialProperty *property) {
+static uint32_t integer_of(const struct aiMaterialProperty *property) {
     uint32_t value = 0;
     if (property && property->mType != aiPTI_Float)
         memcpy(&value, property->mData, property->mDataLength < sizeof value ? property->mDataLength : sizeof value);
@@ -32,7 +32,7 @@ static uint32_t whole_of(const struct aiMaterialProperty *property) {
 }
 
 static sn_wrap wrap_of(const struct aiMaterialProperty *property) {
-    uint32_t mode = whole_of(property);
+    uint32_t mode = integer_of(property);
     return mode == aiTextureMapMode_Mirror ? SN_WRAP_MIRROR
            : mode == aiTextureMapMode_Wrap ? SN_WRAP_REPEAT
                                            : SN_WRAP_CLAMP;
@@ -87,10 +87,10 @@ bool sn_assimp_add_material(assimp_converter *c, const struct aiMaterial *from) 
     /* Exporters disagree on whether 0 is clear or solid, and nobody means a wholly unseen material. */
     if (material->color[3] == 0) material->color[3] = 1;
     if (material->color[3] < 1) material->alpha = SN_ALPHA_BLEND;
-    uint32_t uv_set = whole_of(find(from, AI_MATKEY_UVWSRC_DIFFUSE(0)));
+    uint32_t uv_set = integer_of(find(from, AI_MATKEY_UVWSRC_DIFFUSE(0)));
     material->uv_set = uv_set < AI_MAX_NUMBER_OF_TEXTURECOORDS ? uv_set : 0;
     material->wrap[0] = wrap_of(find(from, AI_MATKEY_MAPPINGMODE_U_DIFFUSE(0)));
     material->wrap[1] = wrap_of(find(from, AI_MATKEY_MAPPINGMODE_V_DIFFUSE(0)));
-    material->double_sided = whole_of(find(from, AI_MATKEY_TWOSIDED)) != 0;
+    material->double_sided = integer_of(find(from, AI_MATKEY_TWOSIDED)) != 0;
     return true;
 }

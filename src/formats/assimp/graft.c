@@ -2,10 +2,10 @@
 
 #include "base/algebra.h"
 
-typedef struct collada_wearer {
+typedef struct collada_instance {
     const struct aiNode *node;
     uint32_t morph;
-} collada_wearer;
+} collada_instance;
 
 static void *allocate(const collada_graft *graft, size_t count, size_t size) {
     return sn_scene_alloc(graft->file->morphs.scene, count, size, graft->file->morphs.error);
@@ -46,18 +46,19 @@ static bool add_targets(const collada_graft *graft, struct aiMesh *mesh, const s
     return true;
 }
 
-static bool find_wearers(collada_graft *graft, const struct aiNode *node) {
+static bool find_instances(collada_graft *graft, const struct aiNode *node) {
     const collada_morphs *morphs = &graft->file->morphs;
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         if (node->mMeshes[i] >= graft->whole->mNumMeshes || graft->mesh_morphs[node->mMeshes[i]] == SN_NONE) continue;
-        graft->wearers =
-            sn_scene_grow(morphs->scene, graft->wearers, graft->wearer_count, sizeof(collada_wearer), morphs->error);
-        if (!graft->wearers) return false;
-        graft->wearers[graft->wearer_count++] = (collada_wearer){node, (uint32_t)graft->mesh_morphs[node->mMeshes[i]]};
+        graft->instances = sn_scene_grow(morphs->scene, graft->instances, graft->instance_count,
+                                         sizeof(collada_instance), morphs->error);
+        if (!graft->instances) return false;
+        graft->instances[graft->instance_count++] =
+            (collada_instance){node, (uint32_t)graft->mesh_morphs[node->mMeshes[i]]};
         break;
     }
     for (unsigned i = 0; i < node->mNumChildren; i++)
-        if (node->mChildren[i] && !find_wearers(graft, node->mChildren[i])) return false;
+        if (node->mChildren[i] && !find_instances(graft, node->mChildren[i])) return false;
     return true;
 }
 
@@ -95,11 +96,11 @@ bool sn_collada_animation(const collada_graft *graft, const struct aiScene *part
     uint32_t count = 0;
     for (uint32_t i = 0; i < morphs->curve_count; i++) {
         const collada_curve *curve = &morphs->curves[i];
-        for (uint32_t j = clip_has(graft->file, clip, curve->place) ? graft->wearer_count : 0; j-- > 0;) {
-            if (graft->wearers[j].morph != curve->morph) continue;
+        for (uint32_t j = clip_has(graft->file, clip, curve->place) ? graft->instance_count : 0; j-- > 0;) {
+            if (graft->instances[j].morph != curve->morph) continue;
             channels = sn_scene_grow(morphs->scene, channels, count, sizeof(struct aiMeshMorphAnim *), morphs->error);
             if (!channels || !(channels[count] = make_channel(graft, curve, animation->mTicksPerSecond))) return false;
-            channels[count++]->mName = graft->wearers[j].node->mName;
+            channels[count++]->mName = graft->instances[j].node->mName;
         }
     }
     animation->mMorphMeshChannels = channels;
@@ -118,7 +119,7 @@ bool sn_collada_graft(const collada_file *file, const struct aiScene *whole, col
         graft->mesh_morphs[i] = numbers ? (int32_t)numbers->g : SN_NONE;
         if (numbers && !add_targets(graft, scene->mMeshes[i], numbers)) return false;
     }
-    if (!find_wearers(graft, scene->mRootNode) || !sn_collada_animation(graft, scene, NULL, *first)) return false;
+    if (!find_instances(graft, scene->mRootNode) || !sn_collada_animation(graft, scene, NULL, *first)) return false;
     if (!(*first)->mNumMorphMeshChannels) return true;
     if (!scene->mNumAnimations) scene->mAnimations = first;
     scene->mAnimations[0] = *first;

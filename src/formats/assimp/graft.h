@@ -9,9 +9,9 @@
 typedef struct collada_graft {
     const collada_file *file;
     struct aiScene *whole;
-    int32_t *mesh_morphs;           /* for each mesh, or SN_NONE */
-    struct collada_wearer *wearers; /* the nodes with morphs */
-    uint32_t wearer_count;
+    int32_t *mesh_morphs;               /* for each mesh, or SN_NONE */
+    struct collada_instance *instances; /* the nodes with morphs */
+    uint32_t instance_count;
 } collada_graft;
 
 /* Gives the meshes their targets, and the whole timeline its weights. */

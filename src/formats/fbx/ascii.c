@@ -31,7 +31,7 @@ typedef struct open_list {
 static bool add_record(fbx_document *document, open_list *list, const uint8_t *from, const uint8_t *colon) {
     const uint8_t *name = colon;
     while (name > from && !is_separator(name[-1])) name--;
-    fbx_record *record = sn_fbx_lasting(document, 1, sizeof *record);
+    fbx_record *record = sn_fbx_alloc(document, 1, sizeof *record);
     if (!record) return false;
     *record = (fbx_record){{name, (size_t)(colon - name)}, .values = colon + 1};
     if (list->last && !list->last->values_end) list->last->values_end = name;

@@ -139,7 +139,7 @@ static bool parse_children(fbx_document *document, fbx_record *parent, const uin
         if (values_offset > end_offset || values_size > end_offset - values_offset)
             return FBX_FAIL_AT(document, at, SN_ERROR_INVALID, "a record is too short for its name and values");
 
-        fbx_record *record = sn_fbx_lasting(document, 1, sizeof *record);
+        fbx_record *record = sn_fbx_alloc(document, 1, sizeof *record);
         if (!record) return false;
         record->name = (fbx_text){at + header_size, at[header_size - 1]};
         record->values = document->start + values_offset;
@@ -174,7 +174,7 @@ typedef struct fbx_inflater {
 } fbx_inflater;
 
 static bool start_inflater(fbx_document *document) {
-    document->inflater = sn_fbx_lasting(document, 1, sizeof *document->inflater);
+    document->inflater = sn_fbx_alloc(document, 1, sizeof *document->inflater);
     if (!document->inflater) return false;
     document->inflater->decompressor = libdeflate_alloc_decompressor();
     return document->inflater->decompressor || SN_FAIL(document->error, SN_ERROR_MEMORY, "out of memory");
@@ -198,7 +198,7 @@ static const uint8_t *inflate_times(fbx_document *document, const fbx_record *re
     if (array.count == inflater->stored_times.count && fbx_same(array.text, inflater->stored_times.text))
         return inflater->times;
     uint8_t *times =
-        sn_reserve(&document->lasting.allocator, inflater->times, array.count, sizeof(int64_t), document->error);
+        sn_reserve(&document->arena.allocator, inflater->times, array.count, sizeof(int64_t), document->error);
     if (!times) return NULL;
     inflater->times = times;
     inflater->stored_times = array;
@@ -211,7 +211,7 @@ static const uint8_t *inflate_array(fbx_document *document, const fbx_record *re
     if (!document->inflater && !start_inflater(document)) return NULL;
     if (array.element_type == 'L') return inflate_times(document, record, array);
     size_t size = size_of_type(array.element_type);
-    uint8_t *bytes = size == item_size ? items : sn_fbx_passing_raw(document, array.count, size);
+    uint8_t *bytes = size == item_size ? items : sn_fbx_scratch_raw(document, array.count, size);
     return bytes && inflate_into(document, record, array.text, bytes, array.count * size) ? bytes : NULL;
 }
 

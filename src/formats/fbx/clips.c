@@ -83,7 +83,7 @@ static bool angles_wrap(const void *subject, double from, double to) {
 static bool add_track(fbx_evaluator *e, int32_t target, fbx_signal signal, sn_euler_order order) {
     if (e->failed || !sn_fbx_spend(e->document, e->fitter.place, e->fitter.sample_cost)) return false;
     if (e->is_animated) {
-        sn_track *tracks = sn_reserve(&e->document->lasting.allocator, e->tracks, e->track_count + 1, sizeof *tracks,
+        sn_track *tracks = sn_reserve(&e->document->arena.allocator, e->tracks, e->track_count + 1, sizeof *tracks,
                                       e->document->error);
         if (!tracks) return false;
         e->tracks = tracks;

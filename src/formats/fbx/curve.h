@@ -53,7 +53,7 @@ typedef struct fbx_curve {
     float largest_frame_change; /* between keys a frame apart that are not constant */
 } fbx_curve;
 
-/* From an AnimationCurve or, before version 7, a Channel. The keys are in passing memory, and there may be none. */
+/* From an AnimationCurve or, before version 7, a Channel. The keys are in scratch memory, and there may be none. */
 bool sn_fbx_read_curve(fbx_document *document, const fbx_record *record, double ticks_per_second, fbx_curve *curve);
 
 static inline double fbx_segment_value(const fbx_segment *segment, double time) {

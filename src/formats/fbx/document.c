@@ -31,16 +31,16 @@ bool sn_fbx_spend(fbx_document *document, const fbx_record *record, uint64_t ste
                        FREE_STEPS / 1000000, STEPS_PER_BYTE);
 }
 
-void *sn_fbx_lasting(fbx_document *document, size_t count, size_t size) {
-    return sn_arena_alloc(&document->lasting, count, size, document->error);
+void *sn_fbx_alloc(fbx_document *document, size_t count, size_t size) {
+    return sn_arena_alloc(&document->arena, count, size, document->error);
 }
 
-void *sn_fbx_passing(fbx_document *document, size_t count, size_t size) {
-    return sn_arena_alloc(&document->passing, count, size, document->error);
+void *sn_fbx_scratch(fbx_document *document, size_t count, size_t size) {
+    return sn_arena_alloc(&document->scratch, count, size, document->error);
 }
 
-void *sn_fbx_passing_raw(fbx_document *document, size_t count, size_t size) {
-    return sn_arena_alloc_raw(&document->passing, count, size, document->error);
+void *sn_fbx_scratch_raw(fbx_document *document, size_t count, size_t size) {
+    return sn_arena_alloc_raw(&document->scratch, count, size, document->error);
 }
 
 static bool check_version(fbx_document *document) {
@@ -64,8 +64,8 @@ bool sn_fbx_open(fbx_document *document, const sn_source *source, sn_scene *scen
                                .root.name.at = source->bytes,
                                .scene = scene,
                                .error = error,
-                               .lasting.allocator = *sn_scene_allocator(scene),
-                               .passing.allocator = *sn_scene_allocator(scene),
+                               .arena.allocator = *sn_scene_allocator(scene),
+                               .scratch.allocator = *sn_scene_allocator(scene),
                                .steps_left = FREE_STEPS + (int64_t)source->size * STEPS_PER_BYTE};
     if (!(sn_fbx_is_binary(document) ? sn_fbx_parse_binary(document) : sn_fbx_parse_ascii(document))) return false;
     if (!check_version(document)) return false;
@@ -79,8 +79,8 @@ bool sn_fbx_open(fbx_document *document, const sn_source *source, sn_scene *scen
 
 void sn_fbx_close(fbx_document *document) {
     sn_fbx_end_inflater(document);
-    sn_arena_free(&document->lasting);
-    sn_arena_free(&document->passing);
+    sn_arena_free(&document->arena);
+    sn_arena_free(&document->scratch);
 }
 
 const fbx_record *sn_fbx_find(const fbx_record *record, const char *name) {
@@ -136,7 +136,7 @@ static void *read_array(fbx_document *document, const fbx_record *record, bool w
         return NULL;
     }
     if (!sn_fbx_spend(document, record, room + (size_t)(cursor.end - cursor.at) / 8)) return NULL;
-    void *items = sn_fbx_passing_raw(document, room, whole ? sizeof(int32_t) : sizeof(double));
+    void *items = sn_fbx_scratch_raw(document, room, whole ? sizeof(int32_t) : sizeof(double));
     if (!items) return NULL;
     double *reals = whole ? NULL : items;
     int32_t *integers = whole ? items : NULL;

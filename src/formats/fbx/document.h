@@ -39,8 +39,8 @@ typedef struct fbx_document {
 
     sn_scene *scene;
     sn_error *error;
-    sn_arena lasting; /* freed when the file has been read */
-    sn_arena passing; /* freed after each mesh and each animated node */
+    sn_arena arena;   /* freed when the file has been read */
+    sn_arena scratch; /* freed after each mesh and each animated node */
     int64_t steps_left;
     struct fbx_inflater *inflater;
 } fbx_document;
@@ -105,16 +105,16 @@ fbx_value sn_fbx_child_value(const fbx_document *document, const fbx_record *rec
 /* A flag that is written as one letter. */
 static inline uint8_t fbx_letter(fbx_value value) { return value.text.size ? value.text.at[0] : (uint8_t)value.id; }
 
-/* The numbers of a child, in passing memory. What is not finite becomes 0, with a warning. */
+/* The numbers of a child, in scratch memory. What is not finite becomes 0, with a warning. */
 bool sn_fbx_reals(fbx_document *document, const fbx_record *record, const char *name, fbx_reals *reals);
 bool sn_fbx_integers(fbx_document *document, const fbx_record *record, const char *name, fbx_integers *integers);
 
 /* Zeroed. */
-void *sn_fbx_lasting(fbx_document *document, size_t count, size_t size);
-void *sn_fbx_passing(fbx_document *document, size_t count, size_t size);
+void *sn_fbx_alloc(fbx_document *document, size_t count, size_t size);
+void *sn_fbx_scratch(fbx_document *document, size_t count, size_t size);
 
 /* Not zeroed, so that pages which are never written cost nothing. */
-void *sn_fbx_passing_raw(fbx_document *document, size_t count, size_t size);
+void *sn_fbx_scratch_raw(fbx_document *document, size_t count, size_t size);
 
 /* What differs between the encodings. An array is written to `reals` or `integers`, whichever is not NULL. */
 bool sn_fbx_is_binary(const fbx_document *document);

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 
 fbx_evaluator sn_fbx_evaluator(fbx_file *file) {
-    return (fbx_evaluator){file, &file->document, .fitter.document = &file->document, .passing_use = 1};
+    return (fbx_evaluator){file, &file->document, .fitter.document = &file->document, .scratch_use = 1};
 }
 
 void sn_fbx_free_evaluator(fbx_evaluator *e) {
@@ -16,7 +16,7 @@ void sn_fbx_free_evaluator(fbx_evaluator *e) {
 
 static bool add_index(fbx_evaluator *e, fbx_indices *list, int32_t index) {
     uint32_t *items =
-        sn_reserve(&e->document->lasting.allocator, list->items, list->count + 1, sizeof *items, e->document->error);
+        sn_reserve(&e->document->arena.allocator, list->items, list->count + 1, sizeof *items, e->document->error);
     if (!items) return false;
     list->items = items;
     items[list->count++] = (uint32_t)index;
@@ -76,23 +76,23 @@ void sn_fbx_start_gathering(fbx_evaluator *e) {
 }
 
 void sn_fbx_forget_curves(fbx_evaluator *e) {
-    sn_arena_free(&e->document->passing);
-    e->passing_use++;
+    sn_arena_free(&e->document->scratch);
+    e->scratch_use++;
     sn_fbx_start_gathering(e);
 }
 
 bool sn_fbx_gather_binding(fbx_evaluator *e, fbx_binding *binding) {
-    if (binding->read_in != e->passing_use) {
-        binding->curves = sn_fbx_passing(e->document, 3, sizeof *binding->curves);
+    if (binding->read_in != e->scratch_use) {
+        binding->curves = sn_fbx_scratch(e->document, 3, sizeof *binding->curves);
         if (!binding->curves) return false;
         for (int i = 0; i < 3; i++)
             if (binding->records[i] &&
                 !sn_fbx_read_curve(e->document, binding->records[i], e->file->ticks_per_second, &binding->curves[i]))
                 return false;
-        binding->read_in = e->passing_use;
+        binding->read_in = e->scratch_use;
     }
     fbx_fitter *fitter = &e->fitter;
-    fbx_curve **curves = sn_reserve(&e->document->lasting.allocator, fitter->curves, fitter->curve_count + 3,
+    fbx_curve **curves = sn_reserve(&e->document->arena.allocator, fitter->curves, fitter->curve_count + 3,
                                     sizeof *curves, e->document->error);
     if (!curves) return false;
     fitter->curves = curves;

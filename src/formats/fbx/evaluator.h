@@ -15,7 +15,7 @@ typedef struct fbx_evaluator {
     fbx_document *document;
     fbx_indices nodes, morphs; /* those that the take may change, rising */
     fbx_fitter fitter;         /* holds the gathered curves */
-    uint64_t passing_use;
+    uint64_t scratch_use;
     bool failed;                /* while gathering */
     bool is_animated, is_plain; /* what has been gathered */
     sn_track *tracks;           /* fitted for the take so far; from sn_reserve */

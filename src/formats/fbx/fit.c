@@ -65,7 +65,7 @@ static bool append(fitting *f, const fitted_key *key) {
     if (f->count == f->room) {
         f->room = 2 * f->room + 64;
         fitted_key *keys =
-            sn_reserve(&document->lasting.allocator, f->fitter->keys, f->room, sizeof *keys, document->error);
+            sn_reserve(&document->arena.allocator, f->fitter->keys, f->room, sizeof *keys, document->error);
         if (!keys) return false;
         f->fitter->keys = keys;
     }

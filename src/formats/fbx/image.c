@@ -21,7 +21,7 @@ static bool index_images(fbx_file *file) {
     for (uint32_t i = 0; i < file->objects.count; i++) {
         if (objects[i].kind != FBX_VIDEO && objects[i].kind != FBX_TEXTURE) continue;
         fbx_text path = path_of(document, &objects[i]);
-        int32_t *holder = sn_table_place(&file->images, &document->lasting, path.at, path.size, document->error);
+        int32_t *holder = sn_table_place(&file->images, &document->arena, path.at, path.size, document->error);
         if (!holder) return false;
         if (*holder == SN_NONE || (has_content(document, &objects[i]) && !has_content(document, &objects[*holder])))
             *holder = (int32_t)i;
@@ -45,7 +45,7 @@ static bool add_embedded(fbx_document *document, const fbx_object *video, const 
         fbx_text content = sn_fbx_next(&cursor).text;
         return sn_scene_add_image(document->scene, name, content.at, content.size, index, document->error);
     }
-    uint8_t *bytes = sn_fbx_passing(document, (size_t)(cursor.end - cursor.at), 1);
+    uint8_t *bytes = sn_fbx_scratch(document, (size_t)(cursor.end - cursor.at), 1);
     if (!bytes) return false;
     size_t size = 0;
     for (fbx_value part; (part = sn_fbx_next(&cursor)).kind == FBX_TEXT;) {
@@ -61,7 +61,7 @@ bool sn_fbx_image(fbx_file *file, fbx_object *texture, int32_t *index) {
     if (!file->images.count && !index_images(file)) return false;
     fbx_object *holder = find_holder(file, texture);
     if (!holder->made) {
-        int32_t *made = holder->made = sn_fbx_lasting(document, 1, sizeof *made);
+        int32_t *made = holder->made = sn_fbx_alloc(document, 1, sizeof *made);
         const char *path = made ? sn_fbx_name(document, path_of(document, holder)) : NULL;
         if (!path) return false;
         *made = SN_NONE;

@@ -162,7 +162,7 @@ static bool read_key_arrays(fbx_document *document, const fbx_record *record, do
         times.count = 2;
         runs.count = 0;
     }
-    curve->keys = sn_fbx_passing_raw(document, times.count, sizeof *curve->keys);
+    curve->keys = sn_fbx_scratch_raw(document, times.count, sizeof *curve->keys);
     if (!curve->keys) return false;
     curve->count = times.count;
 
@@ -237,7 +237,7 @@ static bool read_key_list(fbx_document *document, const fbx_record *record, doub
     if (count > size / LEAST_LISTED_KEY_BYTES)
         return FBX_INVALID(document, record, "the curve has fewer keys than its KeyCount");
     if (!sn_fbx_spend(document, record, size)) return false;
-    curve->keys = sn_fbx_passing(document, (size_t)count, sizeof *curve->keys);
+    curve->keys = sn_fbx_scratch(document, (size_t)count, sizeof *curve->keys);
     if (!curve->keys) return false;
     for (; curve->count < count; curve->count++)
         if (!read_listed_key(&cursor, ticks_per_second, &curve->keys[curve->count]))

@@ -96,7 +96,7 @@ static bool read_material(fbx_mesh *mesh, const fbx_object *object, fbx_object *
 bool sn_fbx_material(fbx_mesh *mesh, fbx_object *material, fbx_object *texture, int32_t *index) {
     fbx_document *document = mesh->document;
     if (!material->made) {
-        int32_t *made = material->made = sn_fbx_lasting(document, 1, sizeof *made);
+        int32_t *made = material->made = sn_fbx_alloc(document, 1, sizeof *made);
         sn_material *added = made ? sn_scene_add_material(document->scene, document->error) : NULL;
         if (!added || !read_material(mesh, material, texture, added)) return false;
         *made = (int32_t)document->scene->model.material_count - 1;

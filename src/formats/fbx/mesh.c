@@ -19,7 +19,7 @@ static bool read_polygons(fbx_mesh *mesh) {
         return false;
     mesh->points = points.items;
     mesh->point_count = points.count / 3;
-    uint32_t *starts = sn_fbx_passing_raw(document, (size_t)corners.count + 1, sizeof *starts);
+    uint32_t *starts = sn_fbx_scratch_raw(document, (size_t)corners.count + 1, sizeof *starts);
     if (!starts) return false;
     starts[0] = 0;
     for (uint32_t i = 0; i < corners.count; i++) {
@@ -44,7 +44,7 @@ typedef struct object_list {
 static bool list_members(const fbx_mesh *mesh, fbx_kind kind, object_list *list) {
     size_t room = 0;
     FBX_EACH_MEMBER (mesh->document, link, mesh->node->object, kind) room++;
-    *list = (object_list){.items = sn_fbx_passing(mesh->document, room, sizeof *list->items)};
+    *list = (object_list){.items = sn_fbx_scratch(mesh->document, room, sizeof *list->items)};
     if (!list->items) return false;
     FBX_EACH_MEMBER (mesh->document, link, mesh->node->object, kind) list->items[list->count++] = link->member;
     return true;
@@ -118,7 +118,7 @@ static bool read_mesh(fbx_file *file, fbx_node *node, fbx_object *object, void *
         made->mesh.node = node;
         if (made->mesh.piece_count && !sn_fbx_add_morphs(&made->mesh)) return false;
     } else {
-        made = *remembered = sn_fbx_lasting(document, 1, sizeof *made);
+        made = *remembered = sn_fbx_alloc(document, 1, sizeof *made);
         if (!made) return false;
         *made = (made_mesh){mesh, mesh.to_scene, slot_count, document->scene->model.geometry_count};
         if (!add_geometries(&made->mesh, slot_count)) return false;
@@ -146,7 +146,7 @@ bool sn_fbx_read_meshes(fbx_file *file) {
     fbx_document *document = &file->document;
     for (uint32_t i = 0; i < file->node_count; i++) {
         fbx_node *node = &file->nodes[i];
-        sn_arena_free(&document->passing);
+        sn_arena_free(&document->scratch);
         if (!sn_fbx_spend(document, node->object->record, 1)) return false;
         fbx_object *geometry = sn_fbx_member(document, node->object, FBX_MESH);
         fbx_object *object = geometry ? geometry : model_with_mesh(file, node);

@@ -1,5 +1,5 @@
 /* One mesh while it is being read. FBX has points, polygons whose corners refer to them, and attributes that may belong
- * to any of the three. All working memory is passing. */
+ * to any of the three. All working memory is scratch. */
 #ifndef SN_FORMATS_FBX_MESH_H
 #define SN_FORMATS_FBX_MESH_H
 

@@ -139,8 +139,8 @@ bool sn_fbx_read_nodes(fbx_file *file) {
         if (objects[i].kind == FBX_MODEL && ++count > SN_MAX_NODES)
             return FBX_FAIL_AT(document, objects[i].record->name.at, SN_ERROR_LIMIT, "more than the limit of %d nodes",
                                SN_MAX_NODES);
-    file->nodes = sn_fbx_lasting(document, count, sizeof *file->nodes);
-    fbx_object **chain = file->nodes ? sn_fbx_passing(document, count, sizeof *chain) : NULL;
+    file->nodes = sn_fbx_alloc(document, count, sizeof *file->nodes);
+    fbx_object **chain = file->nodes ? sn_fbx_scratch(document, count, sizeof *chain) : NULL;
     if (!chain) return false;
 
     model_values defaults = {.parts[FBX_SCALING] = {1, 1, 1},

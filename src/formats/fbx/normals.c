@@ -39,7 +39,7 @@ static double gain_from_unposing(const sn_geometry *geometry, const sn_mat4 *pos
 bool sn_fbx_unpose_normals(fbx_mesh *mesh) {
     if (mesh->skin == SN_NONE || !mesh->pieces->geometry.normals) return true;
     const sn_skin *skin = &mesh->document->scene->model.skins[mesh->skin];
-    sn_mat4 *poses = sn_fbx_passing(mesh->document, skin->joint_count, sizeof *poses);
+    sn_mat4 *poses = sn_fbx_scratch(mesh->document, skin->joint_count, sizeof *poses);
     if (!poses) return false;
     sn_dmat4 points_to_node = fbx_scaled(mesh->node->geometry_to_node, mesh->node->unit);
     sn_dmat4 points_to_rest = dmat4_mul(&mesh->node->rest_matrix, &points_to_node);

@@ -85,7 +85,7 @@ static bool read_links(fbx_document *document, const fbx_objects *objects) {
     const fbx_record *first = connections ? connections->children : NULL;
     size_t count = 0;
     for (const fbx_record *record = first; record; record = record->next) count++;
-    fbx_link *links = sn_fbx_lasting(document, count, sizeof *links);
+    fbx_link *links = sn_fbx_alloc(document, count, sizeof *links);
     if (!links) return false;
     count = 0;
     for (const fbx_record *record = first; record; record = record->next) {
@@ -111,8 +111,8 @@ bool sn_fbx_read_objects(fbx_document *document, fbx_objects *objects) {
     const fbx_record *first = sn_fbx_child(&document->root, "Objects")->children;
     size_t room = 0;
     for (const fbx_record *record = first; record; record = record->next) room++;
-    objects->items = sn_fbx_lasting(document, room, sizeof *objects->items);
-    objects->ids = objects->items ? sn_fbx_lasting(document, room, sizeof *objects->ids) : NULL;
+    objects->items = sn_fbx_alloc(document, room, sizeof *objects->items);
+    objects->ids = objects->items ? sn_fbx_alloc(document, room, sizeof *objects->ids) : NULL;
     if (!objects->ids) return false;
     for (const fbx_record *record = first; record; record = record->next) {
         fbx_cursor cursor = sn_fbx_values(document, record);

@@ -5,8 +5,8 @@
 
 typedef struct polygon {
     fbx_corner *ring;
-    fbx_corner *dents; /* copies of the corners that do not bulge, by x: only those can lie in an ear */
-    size_t dent_count;
+    fbx_corner *reflex; /* copies of the corners that are not convex, by x: only those can lie in an ear */
+    size_t reflex_count;
     uint64_t steps;
 } polygon;
 
@@ -21,11 +21,11 @@ static double turn_at(const polygon *p, uint32_t i) {
 
 static bool coincide(const fbx_corner *a, const fbx_corner *b) { return a->x == b->x && a->y == b->y; }
 
-static size_t first_dent_from(const polygon *p, double x) {
+static size_t first_reflex_from(const polygon *p, double x) {
     size_t low = 0;
-    for (size_t high = p->dent_count; low < high;) {
+    for (size_t high = p->reflex_count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (p->dents[middle].x < x)
+        if (p->reflex[middle].x < x)
             low = middle + 1;
         else
             high = middle;
@@ -40,14 +40,14 @@ static bool is_ear(polygon *p, uint32_t tip) {
     p->steps++;
     if (turn(a, b, c) <= 0) return false;
     double right = fmax(a->x, fmax(b->x, c->x));
-    for (size_t i = first_dent_from(p, fmin(a->x, fmin(b->x, c->x))); i < p->dent_count && p->dents[i].x <= right;
+    for (size_t i = first_reflex_from(p, fmin(a->x, fmin(b->x, c->x))); i < p->reflex_count && p->reflex[i].x <= right;
          i++) {
-        const fbx_corner *dent = &p->dents[i];
+        const fbx_corner *other = &p->reflex[i];
         p->steps++;
-        if (turn(c, a, dent) < 0 || turn(a, b, dent) < 0 || turn(b, c, dent) < 0 || p->ring[dent->place].is_cut)
+        if (turn(c, a, other) < 0 || turn(a, b, other) < 0 || turn(b, c, other) < 0 || p->ring[other->place].is_cut)
             continue;
         /* The cut that joins a hole to the outline visits its ends twice. */
-        if (!coincide(dent, a) && !coincide(dent, b) && !coincide(dent, c)) return false;
+        if (!coincide(other, a) && !coincide(other, b) && !coincide(other, c)) return false;
     }
     return true;
 }
@@ -89,7 +89,7 @@ static uint32_t find_ear(polygon *p, uint32_t start) {
 }
 
 static bool clip_ears(fbx_mesh *mesh, polygon *p, uint32_t count, uint32_t *triangles) {
-    qsort(p->dents, p->dent_count, sizeof *p->dents, compare_x);
+    qsort(p->reflex, p->reflex_count, sizeof *p->reflex, compare_x);
     for (uint32_t left = count, tip = 0; left >= 3; left--) {
         if (left > 3) tip = find_ear(p, tip);
         fbx_corner *corner = &p->ring[tip];
@@ -117,11 +117,11 @@ static bool first_diagonal_is_inside(const fbx_mesh *mesh, const uint32_t *point
 bool sn_fbx_triangulate(fbx_mesh *mesh, const uint32_t *points, uint32_t count, fbx_corner *corners,
                         uint32_t *triangles) {
     if (count > 4 || (count == 4 && !first_diagonal_is_inside(mesh, points))) {
-        polygon p = {corners, .dents = corners + count};
+        polygon p = {corners, .reflex = corners + count};
         flatten(mesh, points, count, corners);
         for (uint32_t i = 0; i < count; i++)
-            if (turn_at(&p, i) <= 0) p.dents[p.dent_count++] = corners[i];
-        if (p.dent_count) return clip_ears(mesh, &p, count, triangles);
+            if (turn_at(&p, i) <= 0) p.reflex[p.reflex_count++] = corners[i];
+        if (p.reflex_count) return clip_ears(mesh, &p, count, triangles);
     }
     for (uint32_t i = 2; i < count; i++) {
         *triangles++ = 0;

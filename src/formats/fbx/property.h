@@ -31,7 +31,7 @@ typedef struct fbx_binding {
     const fbx_layer *layer;
     double defaults[3]; /* for numbers without keys */
     const fbx_record *records[3];
-    fbx_curve *curves; /* three, read from the records into passing memory */
+    fbx_curve *curves; /* three, read from the records into scratch memory */
     uint64_t read_in;  /* which use of that memory they belong to */
     struct fbx_binding *next, *next_in_take;
 } fbx_binding;

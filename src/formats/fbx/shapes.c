@@ -35,8 +35,8 @@ double sn_fbx_shape_weight(const fbx_morph *morph, double percent) {
 }
 
 static fbx_channel *new_channel(fbx_document *document, const fbx_record *record, fbx_text name, size_t room) {
-    fbx_channel *channel = sn_fbx_lasting(document, 1, sizeof *channel);
-    fbx_shape *shapes = channel ? sn_fbx_lasting(document, room, sizeof *shapes) : NULL;
+    fbx_channel *channel = sn_fbx_alloc(document, 1, sizeof *channel);
+    fbx_shape *shapes = channel ? sn_fbx_alloc(document, room, sizeof *shapes) : NULL;
     if (!shapes) return NULL;
     *channel = (fbx_channel){record, name, .shapes = shapes, .last_morph = SN_NONE};
     return channel;
@@ -98,7 +98,7 @@ static bool add_channel_morphs(const fbx_mesh *mesh, fbx_channel *channel) {
             return FBX_FAIL_AT(document, channel->record->name.at, SN_ERROR_LIMIT, "more than the limit of %d morphs",
                                SN_MAX_MORPHS);
         fbx_morph *morphs =
-            sn_reserve(&document->lasting.allocator, mesh->file->morphs, index + 1, sizeof *morphs, document->error);
+            sn_reserve(&document->arena.allocator, mesh->file->morphs, index + 1, sizeof *morphs, document->error);
         if (!morphs) return false;
         mesh->file->morphs = morphs;
         morphs[index] = (fbx_morph){channel, shape, channel->last_morph};
@@ -209,7 +209,7 @@ bool sn_fbx_add_targets(fbx_mesh *mesh, uint32_t first_morph) {
     if (!sn_fbx_spend(document, mesh->object->record, 16ULL * count * mesh->piece_count)) return false;
     sn_morph_target *targets =
         sn_scene_alloc(document->scene, mesh->piece_count, count * sizeof *targets, document->error);
-    shape_offsets shape = {.entries = targets ? sn_fbx_passing(document, mesh->point_count, sizeof(uint32_t)) : NULL};
+    shape_offsets shape = {.entries = targets ? sn_fbx_scratch(document, mesh->point_count, sizeof(uint32_t)) : NULL};
     if (!shape.entries) return false;
     for (size_t i = 0; i < count; i++) {
         if (!read_offsets(mesh, &mesh->file->morphs[first_morph + i], &shape)) return false;

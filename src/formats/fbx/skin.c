@@ -78,7 +78,7 @@ static void add_influence(uint16_t *joints, float *weights, size_t width, uint32
 
 /* Points that no cluster moves get one joint more, after the clusters'. */
 static bool gather_influences(fbx_mesh *mesh, const cluster *clusters, uint32_t count, bool *has_loose_points) {
-    uint32_t *used = sn_fbx_passing(mesh->document, mesh->point_count, sizeof *used);
+    uint32_t *used = sn_fbx_scratch(mesh->document, mesh->point_count, sizeof *used);
     if (!used) return false;
     size_t width = 1;
     for (const cluster *c = clusters; c < clusters + count; c++)
@@ -91,8 +91,8 @@ static bool gather_influences(fbx_mesh *mesh, const cluster *clusters, uint32_t 
     }
     memset(used, 0, mesh->point_count * sizeof *used);
     if (!sn_fbx_spend(mesh->document, mesh->object->record, (uint64_t)width * mesh->corner_count / 8)) return false;
-    uint16_t *joints = sn_fbx_passing(mesh->document, mesh->point_count, width * sizeof *joints);
-    float *weights = joints ? sn_fbx_passing(mesh->document, mesh->point_count, width * sizeof *weights) : NULL;
+    uint16_t *joints = sn_fbx_scratch(mesh->document, mesh->point_count, width * sizeof *joints);
+    float *weights = joints ? sn_fbx_scratch(mesh->document, mesh->point_count, width * sizeof *weights) : NULL;
     if (!weights) return false;
     for (const cluster *c = clusters; c < clusters + count; c++) {
         for (uint32_t i = 0; i < c->points.count; i++) {
@@ -163,7 +163,7 @@ bool sn_fbx_read_skin(fbx_mesh *mesh) {
     if (room > SN_MAX_NODES)
         return FBX_FAIL_AT(document, skin->record->name.at, SN_ERROR_LIMIT,
                            "the skin has more than the limit of %d joints", SN_MAX_NODES - 1);
-    cluster *clusters = sn_fbx_passing(document, room, sizeof *clusters);
+    cluster *clusters = sn_fbx_scratch(document, room, sizeof *clusters);
     if (!clusters) return false;
     uint32_t count = 0;
     FBX_EACH_MEMBER (document, link, skin, FBX_CLUSTER) {

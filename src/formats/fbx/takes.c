@@ -30,7 +30,7 @@ static void read_listed_span(const take_reader *r, const fbx_record *take) {
 }
 
 static bool begin_take(take_reader *r, const fbx_record *record, fbx_text name) {
-    r->take = sn_fbx_lasting(r->document, 1, sizeof *r->take);
+    r->take = sn_fbx_alloc(r->document, 1, sizeof *r->take);
     if (!r->take) return false;
     *r->take = (fbx_take){.record = record, .name = name};
     r->has_curves = false;
@@ -63,7 +63,7 @@ static fbx_target find_target(take_reader *r, const fbx_object *object, fbx_text
 
 static fbx_binding *add_binding(take_reader *r, fbx_target target, const fbx_layer *layer) {
     if (!sn_fbx_spend(r->document, r->take->record, 64)) return NULL;
-    fbx_binding *binding = sn_fbx_lasting(r->document, 1, sizeof *binding);
+    fbx_binding *binding = sn_fbx_alloc(r->document, 1, sizeof *binding);
     if (!binding) return NULL;
     *binding = (fbx_binding){target, layer, .next_in_take = r->take->bindings};
     memcpy(binding->defaults, target.property->rest, sizeof binding->defaults);
@@ -110,7 +110,7 @@ static const fbx_field LAYER_FIELDS[] = {
 static bool read_layer(take_reader *r, fbx_object *object, bool is_base, layer_values values) {
     sn_fbx_properties(r->document, object->record, LAYER_FIELDS, SN_COUNT_OF(LAYER_FIELDS), &values);
     if (values.mute != 0 && !is_base) return true;
-    fbx_layer *layer = object->made = sn_fbx_lasting(r->document, 1, sizeof *layer);
+    fbx_layer *layer = object->made = sn_fbx_alloc(r->document, 1, sizeof *layer);
     if (!layer) return false;
     bool blends = !is_base && (values.blend == FBX_BLEND_ADD || values.blend == FBX_BLEND_MIX);
     *layer = (fbx_layer){blends ? (fbx_blend)values.blend : FBX_BLEND_OVERRIDE, values.rotation_by_channel == 0,

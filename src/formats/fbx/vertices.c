@@ -49,7 +49,7 @@ static bool index_attribute(const fbx_mesh *mesh, const fbx_record *layer, const
     if (by == BY_CORNER && !indices.count && count >= mesh->corner_count) return true;
     bool in_place = by == BY_CORNER && indices.count >= mesh->corner_count;
     out->indices = in_place ? (uint32_t *)indices.items
-                            : sn_fbx_passing_raw(mesh->document, mesh->corner_count, sizeof *out->indices);
+                            : sn_fbx_scratch_raw(mesh->document, mesh->corner_count, sizeof *out->indices);
     if (!out->indices) return false;
     for (uint32_t polygon = 0, corner = 0; corner < mesh->corner_count; corner++) {
         polygon += corner == mesh->polygon_starts[polygon + 1];
@@ -248,7 +248,7 @@ static bool start_welder(welder *w) {
     size_t largest = 0;
     for (uint32_t i = 0; i < mesh->polygon_count; i++)
         if (corners_of(mesh, i) > largest) largest = corners_of(mesh, i);
-    w->latest = sn_fbx_passing_raw(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 4 * largest,
+    w->latest = sn_fbx_scratch_raw(mesh->document, mesh->point_count + 3 * (size_t)mesh->corner_count + 4 * largest,
                                    sizeof(uint32_t));
     if (!w->latest) return false;
     memset(w->latest, 0xFF, mesh->point_count * sizeof *w->latest);
@@ -257,7 +257,7 @@ static bool start_welder(welder *w) {
     w->points = w->corners + mesh->corner_count;
     w->polygon_vertices = w->points + mesh->corner_count;
     w->triangles = w->polygon_vertices + largest;
-    w->outline = sn_fbx_passing(mesh->document, 2 * largest, sizeof *w->outline);
+    w->outline = sn_fbx_scratch(mesh->document, 2 * largest, sizeof *w->outline);
     return w->outline && read_attributes(w);
 }
 
@@ -276,8 +276,8 @@ bool sn_fbx_make_pieces(fbx_mesh *mesh, uint32_t slot_count) {
         return false;
     if (slots.count && fbx_is(sn_fbx_child_value(document, layer, "MappingInformationType").text, "AllSame"))
         slots.count = 1;
-    uint32_t *starts = sn_fbx_passing(document, (size_t)slot_count + 2 + mesh->polygon_count, sizeof *starts);
-    mesh->pieces = starts ? sn_fbx_lasting(document, slot_count, sizeof *mesh->pieces) : NULL;
+    uint32_t *starts = sn_fbx_scratch(document, (size_t)slot_count + 2 + mesh->polygon_count, sizeof *starts);
+    mesh->pieces = starts ? sn_fbx_alloc(document, slot_count, sizeof *mesh->pieces) : NULL;
     if (!mesh->pieces) return false;
 
     /* A counting sort, which drops points and lines. Filling a slot moves its start to where the next one's is. */

@@ -8,13 +8,13 @@ static bool is_unsigned(uint32_t component) {
     return component == GLTF_UNSIGNED_BYTE || component == GLTF_UNSIGNED_SHORT || component == GLTF_UNSIGNED_INT;
 }
 
-static uint32_t load_whole(const uint8_t *bytes, size_t size) {
+static uint32_t load_integer(const uint8_t *bytes, size_t size) {
     return size == 1 ? *bytes : size == 2 ? sn_load_u16(bytes) : sn_load_u32(bytes);
 }
 
 uint32_t sn_gltf_sparse_index(const gltf_accessor *accessor, size_t entry) {
     size_t size = gltf_component_size(accessor->sparse_component);
-    return load_whole(accessor->sparse_indices + entry * size, size);
+    return load_integer(accessor->sparse_indices + entry * size, size);
 }
 
 static size_t element_size(const gltf_accessor *accessor) {
@@ -26,7 +26,7 @@ static bool locate(gltf_reader *gltf, const gltf_value *object, uint32_t count, 
                    size_t *stride) {
     uint32_t offset = 0;
     const gltf_bytes *view = sn_gltf_view(gltf, object);
-    if (!view || !sn_gltf_whole(gltf, object, "byteOffset", &offset)) return false;
+    if (!view || !sn_gltf_integer(gltf, object, "byteOffset", &offset)) return false;
     size_t step = stride && view->stride ? view->stride : size;
     if (step < size) return GLTF_INVALID(gltf, "its elements of %zu bytes lie only %zu apart", size, step);
     if (offset + (count ? (uint64_t)(count - 1) * step + size : 0) > view->size)
@@ -39,8 +39,8 @@ static bool locate(gltf_reader *gltf, const gltf_value *object, uint32_t count, 
 
 static bool open_sparse(gltf_reader *gltf, const gltf_value *sparse, gltf_accessor *accessor) {
     const gltf_value *indices = sn_gltf_field(sparse, "indices");
-    if (!sn_gltf_whole(gltf, sparse, "count", &accessor->sparse_count) ||
-        !sn_gltf_whole(gltf, indices, "componentType", &accessor->sparse_component))
+    if (!sn_gltf_integer(gltf, sparse, "count", &accessor->sparse_count) ||
+        !sn_gltf_integer(gltf, indices, "componentType", &accessor->sparse_component))
         return false;
     if (!is_unsigned(accessor->sparse_component)) return GLTF_INVALID(gltf, "the indices must be unsigned integers");
     size_t size = gltf_component_size(accessor->sparse_component);
@@ -61,8 +61,8 @@ static bool open_accessor(gltf_reader *gltf, const gltf_value *item, gltf_access
     for (uint32_t width = 1; type && width <= 5 && !accessor->width; width++)
         if (strcmp(type, gltf_type_name(width)) == 0) accessor->width = width <= 4 ? width : 16;
     if (!accessor->width) return GLTF_INVALID(gltf, "'type' must be SCALAR, VEC2, VEC3, VEC4 or MAT4");
-    if (!sn_gltf_require(gltf, item, "count") || !sn_gltf_whole(gltf, item, "count", &accessor->count) ||
-        !sn_gltf_whole(gltf, item, "componentType", &accessor->component))
+    if (!sn_gltf_require(gltf, item, "count") || !sn_gltf_integer(gltf, item, "count", &accessor->count) ||
+        !sn_gltf_integer(gltf, item, "componentType", &accessor->component))
         return false;
     if (!gltf_component_size(accessor->component))
         return GLTF_INVALID(gltf, "%u is no 'componentType'", accessor->component);
@@ -98,13 +98,13 @@ bool sn_gltf_accessor(gltf_reader *gltf, const gltf_value *object, const char *k
 typedef void convert_fn(const gltf_accessor *accessor, const uint8_t *in, size_t step, size_t count, void *out,
                         size_t stride);
 
-static void convert_wholes(const gltf_accessor *accessor, const uint8_t *in, size_t step, size_t count, void *out,
-                           size_t stride) {
+static void convert_integers(const gltf_accessor *accessor, const uint8_t *in, size_t step, size_t count, void *out,
+                             size_t stride) {
     size_t size = gltf_component_size(accessor->component);
     size_t width = accessor->width;
-    uint32_t *wholes = out;
+    uint32_t *integers = out;
     for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < width; k++) wholes[i * stride + k] = load_whole(in + i * step + k * size, size);
+        for (size_t k = 0; k < width; k++) integers[i * stride + k] = load_integer(in + i * step + k * size, size);
 }
 
 static void convert_floats(const gltf_accessor *accessor, const uint8_t *in, size_t step, size_t count, void *out,
@@ -124,7 +124,7 @@ static void convert_floats(const gltf_accessor *accessor, const uint8_t *in, siz
     int64_t lowest = accessor->normalized ? 1 - sign_bit - !sign_bit : -sign_bit;
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < width; k++) {
-            int64_t whole = (load_whole(in + i * step + k * size, size) ^ sign_bit) - sign_bit;
+            int64_t whole = (load_integer(in + i * step + k * size, size) ^ sign_bit) - sign_bit;
             floats[i * stride + k] = (float)(whole < lowest ? lowest : whole) / unit;
         }
 }
@@ -160,10 +160,10 @@ bool sn_gltf_unpack_floats(gltf_reader *gltf, const gltf_accessor *accessor, flo
     return unpack(gltf, accessor, convert_floats, out, stride);
 }
 
-bool sn_gltf_unpack_wholes(gltf_reader *gltf, const gltf_accessor *accessor, uint32_t *out, size_t stride) {
-    if (accessor->component != GLTF_FLOAT) return unpack(gltf, accessor, convert_wholes, out, stride);
+bool sn_gltf_unpack_integers(gltf_reader *gltf, const gltf_accessor *accessor, uint32_t *out, size_t stride) {
+    if (accessor->component != GLTF_FLOAT) return unpack(gltf, accessor, convert_integers, out, stride);
     /* The specification forbids joints as floats, but early exporters wrote them and viewers take them. */
-    if (!unpack(gltf, accessor, convert_wholes, out, stride)) return false;
+    if (!unpack(gltf, accessor, convert_integers, out, stride)) return false;
     for (size_t i = 0; i < accessor->count; i++)
         for (uint32_t *number = out + i * stride; number < out + i * stride + accessor->width; number++) {
             float value;

@@ -105,7 +105,7 @@ static bool read_channel(animation_reader *a, const gltf_value *item) {
     uint32_t channel = 0;
     uint32_t sampler = GLTF_ABSENT;
     if (!read_target(a->gltf, sn_gltf_field(item, "target"), &node, &channel) ||
-        !sn_gltf_whole(a->gltf, item, "sampler", &sampler))
+        !sn_gltf_integer(a->gltf, item, "sampler", &sampler))
         return false;
     if (sampler >= value_count(a->samplers))
         return GLTF_INVALID(a->gltf, "'sampler' must name one of the animation's %u", value_count(a->samplers));

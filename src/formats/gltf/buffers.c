@@ -44,7 +44,7 @@ static bool load_buffer(gltf_reader *gltf, uint32_t index, gltf_bytes *buffer) {
     const char *text = value_text(uri);
     const char *holder = "its data";
     uint32_t promised = 0;
-    if (!sn_gltf_whole(gltf, item, "byteLength", &promised)) return false;
+    if (!sn_gltf_integer(gltf, item, "byteLength", &promised)) return false;
     if (text) {
         sn_bytes bytes = {0};
         if (sn_gltf_is_data_uri(text)) {
@@ -71,8 +71,8 @@ bool sn_gltf_buffer_range(gltf_reader *gltf, const gltf_value *object, gltf_byte
     uint32_t offset = 0;
     uint32_t size = GLTF_ABSENT;
     if (!sn_gltf_index(gltf, object, "buffer", GLTF_BUFFERS, &index) ||
-        !sn_gltf_whole(gltf, object, "byteOffset", &offset) || !sn_gltf_whole(gltf, object, "byteLength", &size) ||
-        !sn_gltf_whole(gltf, object, "byteStride", &range->stride))
+        !sn_gltf_integer(gltf, object, "byteOffset", &offset) || !sn_gltf_integer(gltf, object, "byteLength", &size) ||
+        !sn_gltf_integer(gltf, object, "byteStride", &range->stride))
         return false;
     if (index == GLTF_ABSENT || size == GLTF_ABSENT) return GLTF_INVALID(gltf, "'buffer' or 'byteLength' is missing");
     gltf_bytes *buffer = &gltf->buffers[index];
@@ -110,7 +110,7 @@ static bool decode_meshopt(gltf_reader *gltf, const gltf_value *extension, gltf_
     uint32_t count = 0;
     uint32_t mode = MESHOPT_ATTRIBUTES;
     uint32_t filter = MESHOPT_UNFILTERED;
-    if (!sn_gltf_buffer_range(gltf, extension, &packed) || !sn_gltf_whole(gltf, extension, "count", &count) ||
+    if (!sn_gltf_buffer_range(gltf, extension, &packed) || !sn_gltf_integer(gltf, extension, "count", &count) ||
         !sn_gltf_word(gltf, extension, "mode", modes, &mode) ||
         !sn_gltf_word(gltf, extension, "filter", filters, &filter))
         return false;
@@ -134,7 +134,7 @@ const gltf_bytes *sn_gltf_view(gltf_reader *gltf, const gltf_value *object) {
     if (view->data) return view;
     const gltf_value *item = gltf_item(gltf, GLTF_VIEWS, index);
     const gltf_value *meshopt = sn_gltf_extension(item, "EXT_meshopt_compression");
-    if (meshopt ? sn_gltf_whole(gltf, item, "byteStride", &view->stride) && decode_meshopt(gltf, meshopt, view)
+    if (meshopt ? sn_gltf_integer(gltf, item, "byteStride", &view->stride) && decode_meshopt(gltf, meshopt, view)
                 : sn_gltf_buffer_range(gltf, item, view))
         return view;
     sn_gltf_fail_in(gltf, GLTF_VIEWS, index);

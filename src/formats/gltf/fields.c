@@ -32,7 +32,7 @@ bool sn_gltf_array(gltf_reader *gltf, const gltf_value *object, const char *key,
     return !*value || value_is(*value, GLTF_ARRAY) || GLTF_INVALID(gltf, "'%s' must be an array", key);
 }
 
-static bool whole_value(gltf_reader *gltf, const gltf_value *field, const char *what, uint32_t *value) {
+static bool integer_value(gltf_reader *gltf, const gltf_value *field, const char *what, uint32_t *value) {
     double number = value_is(field, GLTF_NUMBER) ? value_number(field) : -1;
     if (!(number >= 0 && number < GLTF_ABSENT) || (uint32_t)number != number)
         return GLTF_INVALID(gltf, "'%s' must be a whole number from 0 to %u", what, GLTF_ABSENT - 1);
@@ -40,9 +40,9 @@ static bool whole_value(gltf_reader *gltf, const gltf_value *field, const char *
     return true;
 }
 
-bool sn_gltf_whole(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t *value) {
+bool sn_gltf_integer(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t *value) {
     const gltf_value *field = sn_gltf_field(object, key);
-    return !field || whole_value(gltf, field, key, value);
+    return !field || integer_value(gltf, field, key, value);
 }
 
 static bool float_value(const gltf_value *field, float *value) {
@@ -79,7 +79,7 @@ bool sn_gltf_word(gltf_reader *gltf, const gltf_value *object, const char *key, 
 
 bool sn_gltf_index_value(gltf_reader *gltf, const gltf_value *value, const char *what, gltf_list list,
                          uint32_t *index) {
-    if (!whole_value(gltf, value, what, index)) return false;
+    if (!integer_value(gltf, value, what, index)) return false;
     return *index < gltf_count(gltf, list) || GLTF_INVALID(gltf, "'%s' names %s[%u], but the file has %u", what,
                                                            sn_gltf_list_names[list], *index, gltf_count(gltf, list));
 }

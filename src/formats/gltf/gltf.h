@@ -108,7 +108,7 @@ const gltf_value *sn_gltf_extension(const gltf_value *object, const char *name);
 bool sn_gltf_require(gltf_reader *gltf, const gltf_value *object, const char *key);
 
 bool sn_gltf_array(gltf_reader *gltf, const gltf_value *object, const char *key, const gltf_value **value);
-bool sn_gltf_whole(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t *value);
+bool sn_gltf_integer(gltf_reader *gltf, const gltf_value *object, const char *key, uint32_t *value);
 bool sn_gltf_numbers(gltf_reader *gltf, const gltf_value *object, const char *key, float *values, size_t count);
 bool sn_gltf_number(gltf_reader *gltf, const gltf_value *object, const char *key, float *value);
 
@@ -151,7 +151,7 @@ bool sn_gltf_accessor(gltf_reader *gltf, const gltf_value *object, const char *k
 
 /* Write the elements `stride` numbers apart. */
 bool sn_gltf_unpack_floats(gltf_reader *gltf, const gltf_accessor *accessor, float *out, size_t stride);
-bool sn_gltf_unpack_wholes(gltf_reader *gltf, const gltf_accessor *accessor, uint32_t *out, size_t stride);
+bool sn_gltf_unpack_integers(gltf_reader *gltf, const gltf_accessor *accessor, uint32_t *out, size_t stride);
 
 /* Of the `entry`th replacement of a sparse accessor: which element it replaces, and with what. */
 uint32_t sn_gltf_sparse_index(const gltf_accessor *accessor, size_t entry);

@@ -80,8 +80,8 @@ bool sn_gltf_read_material(gltf_reader *gltf, uint32_t index, const gltf_value *
         !sn_gltf_word(gltf, item, "alphaMode", gltf_alpha_modes, &alpha) ||
         !sn_gltf_number(gltf, item, "alphaCutoff", &material->alpha_cutoff) ||
         !sn_gltf_index(gltf, use, "index", GLTF_TEXTURES, &texture) ||
-        !sn_gltf_whole(gltf, use, "texCoord", &material->uv_set) ||
-        !sn_gltf_whole(gltf, transform, "texCoord", &material->uv_set) ||
+        !sn_gltf_integer(gltf, use, "texCoord", &material->uv_set) ||
+        !sn_gltf_integer(gltf, transform, "texCoord", &material->uv_set) ||
         !read_uv_transform(gltf, transform, &gltf->uv_transforms[index]))
         return false;
     material->alpha = (sn_alpha)alpha;

@@ -103,7 +103,7 @@ static bool read_influences(primitive_reader *p) {
     uint32_t *wide = joints ? sn_alloc_raw(sn_scene_allocator(gltf->scene), total, sizeof *wide, gltf->error) : NULL;
     bool done = wide != NULL;
     for (size_t set = 0; done && set < sets; set++)
-        done = sn_gltf_unpack_wholes(gltf, joint_sets[set], wide + 4 * set, width) &&
+        done = sn_gltf_unpack_integers(gltf, joint_sets[set], wide + 4 * set, width) &&
                sn_gltf_unpack_floats(gltf, weight_sets[set], weights + 4 * set, width);
     /* No skin has a joint UINT16_MAX, so one that carries weight is refused with the others that are out of range. */
     for (size_t i = 0; done && i < total; i++) joints[i] = wide[i] < UINT16_MAX ? (uint16_t)wide[i] : UINT16_MAX;
@@ -137,12 +137,12 @@ static bool read_indices(primitive_reader *p) {
     sn_geometry *geometry = &p->geometry;
     uint32_t mode = GLTF_TRIANGLES;
     gltf_accessor *accessor;
-    if (!sn_gltf_whole(gltf, p->item, "mode", &mode) || !sn_gltf_accessor(gltf, p->item, "indices", 1, &accessor))
+    if (!sn_gltf_integer(gltf, p->item, "mode", &mode) || !sn_gltf_accessor(gltf, p->item, "indices", 1, &accessor))
         return false;
     if (mode > GLTF_TRIANGLE_FAN) return GLTF_INVALID(gltf, "%u is no 'mode'", mode);
     uint32_t count = accessor ? accessor->count : geometry->vertex_count;
     uint32_t *indices = sn_scene_alloc(gltf->scene, count, sizeof *indices, gltf->error);
-    if (!indices || (accessor && !sn_gltf_unpack_wholes(gltf, accessor, indices, 1))) return false;
+    if (!indices || (accessor && !sn_gltf_unpack_integers(gltf, accessor, indices, 1))) return false;
     for (uint32_t i = 0; !accessor && i < count; i++) indices[i] = i;
     uint32_t highest = 0;
     for (uint32_t i = 0; i < count; i++) highest = indices[i] > highest ? indices[i] : highest;

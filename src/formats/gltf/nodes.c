@@ -111,7 +111,7 @@ static bool mark_shown(gltf_reader *gltf) {
     uint32_t scene = 0;
     uint32_t count = 0;
     uint32_t *pending = sn_arena_alloc(&gltf->scratch, gltf_count(gltf, GLTF_NODES), sizeof *pending, gltf->error);
-    if (!pending || !sn_gltf_whole(gltf, &gltf->tree.root, "scene", &scene)) return false;
+    if (!pending || !sn_gltf_integer(gltf, &gltf->tree.root, "scene", &scene)) return false;
     if (!show_all(gltf, sn_gltf_field(gltf_item(gltf, GLTF_SCENES, scene), "nodes"), pending, &count))
         return sn_gltf_fail_in(gltf, GLTF_SCENES, scene);
     for (uint32_t i = 0; count == 0 && i < gltf_count(gltf, GLTF_NODES); i++) gltf->nodes[i].shown = true;

@@ -45,7 +45,7 @@ extern const char *const sn_channel_words[];
 void sn_recipe_tracks(sn_field tracks, sn_clip_desc *clip);
 
 /* `source` is on the nodes of `from`, and `bound` is what binding it by name made of it. */
-void sn_recipe_warn_of_misfit(sn_field place, const sn_skeleton *from, const sn_clip_desc *source,
-                              const sn_clip_desc *bound);
+void sn_recipe_warn_of_mismatch(sn_field place, const sn_skeleton *from, const sn_clip_desc *source,
+                                const sn_clip_desc *bound);
 
 #endif

@@ -121,7 +121,7 @@ static void bind(sn_field entry, sn_field place, const sn_skeleton *from, sn_cli
     sn_field_check(place, (mask || !nodes) && sn_scene_bind_clip(recipe->scene, own, clip, from, &desc, recipe->error));
     sn_mask_destroy(mask);
     if (!nodes && (!desc.channels || desc.channels & SN_ROTATIONS))
-        sn_recipe_warn_of_misfit(place, from, &source, clip);
+        sn_recipe_warn_of_mismatch(place, from, &source, clip);
     if (unmatched.count > NAMES_IN_A_WARNING)
         sn_field_warn(place, "the model lacks %s and %u more that the clip moves", unmatched.text,
                       unmatched.count - NAMES_IN_A_WARNING);

@@ -61,7 +61,7 @@ void sn_graph_clip_events(const sn_graph_clip *clip, sn_lap_time from, sn_lap_ti
     int64_t first = (int64_t)from.lap;
     int64_t last = (int64_t)to.lap;
     int64_t step = last < first ? -1 : 1;
-    int64_t skipped = (last - first) * step - sn_clip_heard_wraps(clip->source, (double)((last - first) * step));
+    int64_t skipped = (last - first) * step - sn_clip_reported_wraps(clip->source, (double)((last - first) * step));
     double entry = step > 0 ? 0 : clip->duration;
     for (int64_t lap = skipped > 0 ? first + skipped * step : first; lap != last + step; lap += step) {
         if (stops && lap == last) break;

@@ -91,7 +91,7 @@ static bool events_strip_has_any(const sn_laid_strip *strip) {
 
 /* Passes shorter than an instant cannot be told apart by time, so every round would scan them all. */
 static uint32_t events_heard_wraps(const sn_laid_strip *strip, double wraps) {
-    return sn_clip_heard_wraps(strip->given.source, strip->pass < SN_STRIP_INSTANT ? fmin(wraps, 1) : wraps);
+    return sn_clip_reported_wraps(strip->given.source, strip->pass < SN_STRIP_INSTANT ? fmin(wraps, 1) : wraps);
 }
 
 static void events_scan_strip(event_scan *scan, uint64_t strip_key) {

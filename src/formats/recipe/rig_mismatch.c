@@ -40,8 +40,8 @@ static bool measure(sn_field place, const sn_skeleton *skeleton, const sn_clip_d
     return true;
 }
 
-void sn_recipe_warn_of_misfit(sn_field place, const sn_skeleton *from, const sn_clip_desc *source,
-                              const sn_clip_desc *bound) {
+void sn_recipe_warn_of_mismatch(sn_field place, const sn_skeleton *from, const sn_clip_desc *source,
+                                const sn_clip_desc *bound) {
     const float widest_angle = 1.1F; /* radians: more than a T-pose and an A-pose differ by */
     const float most_stretch = 3;
     const sn_skeleton *own = sn_recipe_skeleton(place);
@@ -50,11 +50,11 @@ void sn_recipe_warn_of_misfit(sn_field place, const sn_skeleton *from, const sn_
     if (!own || from == own || source->additive || !measure(place, from, source, &wanted) ||
         !measure(place, own, bound, &got))
         return;
-    bool misfit = got.stretch > most_stretch * wanted.stretch || wanted.stretch > most_stretch * got.stretch;
+    bool mismatch = got.stretch > most_stretch * wanted.stretch || wanted.stretch > most_stretch * got.stretch;
     for (size_t i = 0; i < SN_COUNT_OF(bones); i++)
-        misfit |= vec3_dot(got.bones[i], wanted.bones[i]) <
-                  cosf(widest_angle) * vec3_length(got.bones[i]) * vec3_length(wanted.bones[i]);
-    if (misfit)
+        mismatch |= vec3_dot(got.bones[i], wanted.bones[i]) <
+                    cosf(widest_angle) * vec3_length(got.bones[i]) * vec3_length(wanted.bones[i]);
+    if (mismatch)
         sn_field_warn(place, "the clip's rig has other axes or units than the model's, so binding by name gives "
                              "another pose; add \"retarget\": \"auto\"");
 }
