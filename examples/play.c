@@ -6,8 +6,8 @@
 int main(int argc, char **argv) {
     sn_error error = {.message = "usage: play PACK CLIP"};
     sn_pack *pack = argc == 3 ? sn_pack_load(argv[1], NULL, &error) : NULL;
-    sn_character *hero = pack ? sn_character_create(pack, &error) : NULL;
-    bool playing = hero && sn_character_play(hero, argv[2], 0, &error);
+    sn_character *hero = sn_character_create(pack, &error);
+    bool playing = sn_character_play(hero, argv[2], 0, &error);
     for (int frame = 0; playing && frame < 60; frame++) {
         sn_character_update(hero, 1.0 / 60); /* sn_character_parts now has each mesh's palette */
         const float *root = sn_character_matrices(hero)[0].m;
