@@ -37,6 +37,9 @@ json_t *sn_json_parse(const sn_source *source, size_t flags, sn_error *error) {
     else if (json_error_code(&fault) == json_error_invalid_utf8)
         sn_error_set(error, SN_ERROR_INVALID, "line %d, column %d: the text is not UTF-8; save it as UTF-8", fault.line,
                      fault.column);
+    else if (json_error_code(&fault) == json_error_null_character)
+        sn_error_set(error, SN_ERROR_INVALID, "line %d, column %d: the text holds a NUL character (\\u0000); remove it",
+                     fault.line, fault.column);
     else
         sn_error_set(error, SN_ERROR_INVALID, "line %d, column %d: not valid JSON: %s", fault.line, fault.column,
                      fault.text);

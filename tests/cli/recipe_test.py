@@ -221,6 +221,8 @@ class Files(RecipeTest):
         self.assertEqual(list(self.durations("r.json")), ["walk", "a//b,]"])
         self.refused("info", self.write("r.json", '/* a\nb */ {"model": "hero.gltf",\n"remove": [,]}'), naming=["line 3"])
         self.refused("info", self.write("r.json", '{"model": "a", "model": "b"}'), naming=["duplicate"])
+        self.refused("info", self.write("r.json", r'{"model": "a\u0000"}'), naming=["line 1", "holds a NUL character"])
+        self.refused("info", self.write("r.json", '{"model": "é"}'.encode("latin-1")), naming=["line 1", "save it as UTF-8"])
 
     def test_mistakes_give_their_place_and_cause(self):
         def one_track(**changes):
