@@ -25,6 +25,12 @@ typedef struct sn_selection {
     const sn_selected_group *groups; /* from the first */
 } sn_selection;
 
+typedef struct sn_event_sink {
+    sn_event_fn *report;
+    void *user;
+    bool full; /* `report` may set this, to be spared the rest */
+} sn_event_sink;
+
 /* Any hook may be NULL. Hooks deal with the storage alone: callers handle the clip's `tracks` and `events`. */
 typedef struct sn_clip_kind {
     /* `seconds` lies within the clip. Runs before the exact tracks are written. */
@@ -36,7 +42,7 @@ typedef struct sn_clip_kind {
     /* Adds to what is marked already. */
     void (*coverage)(const sn_clip *clip, uint8_t *node_channels, bool *morphs);
     /* Reports events in place of the clip's own. The span lies within the clip. */
-    void (*events)(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
+    void (*events)(const sn_clip *clip, sn_span span, const sn_event_sink *sink);
     /* The most passes of other clips that `events` goes through for the whole clip: 1 to SN_MAX_EVENT_PASSES. */
     uint32_t (*inner_passes)(const sn_clip *clip);
     /* Frames per second at which linear keys follow the storage well. */
@@ -85,6 +91,9 @@ int32_t sn_clip_index(const void *clips, uint32_t count, const char *(*name_at)(
 
 /* Writes each track's value at `seconds`. */
 void sn_tracks_sample(const sn_track *tracks, uint32_t count, double seconds, sn_pose *pose);
+
+/* sn_clip_events for a clip that plays once. */
+void sn_clip_events_once(const sn_clip *clip, sn_span span, const sn_event_sink *sink);
 
 /* How many of the `wraps` that a span makes have their events reported. The repeats within a timeline count toward
  * SN_MAX_EVENT_PASSES too, or loops within loops would multiply. */

@@ -31,36 +31,37 @@ static uint32_t events_count_before(const sn_clip *clip, double time, bool inclu
 }
 
 /* The span lies within the clip. */
-static void events_within(const sn_clip *clip, sn_span span, bool forward, sn_event_fn *report, void *user) {
+static void events_within(const sn_clip *clip, sn_span span, bool forward, const sn_event_sink *sink) {
     span.from = dclamp(span.from, 0, clip->duration);
     span.to = dclamp(span.to, 0, clip->duration);
     if (span.from == span.to && !span.includes_from) return;
     if (clip->kind && clip->kind->events) {
-        clip->kind->events(clip, span, report, user);
+        clip->kind->events(clip, span, sink);
         return;
     }
     uint32_t first = events_count_before(clip, fmin(span.from, span.to), false);
     uint32_t end = events_count_before(clip, fmax(span.from, span.to), true);
-    for (uint32_t i = first; i < end; i++) {
+    for (uint32_t i = first; i < end && !sink->full; i++) {
         uint32_t index = forward ? i : end - 1 - (i - first);
         if (index >= clip->event_count) continue; /* `report` may remove events */
         const sn_event *event = &clip->events[index];
-        if (span.includes_from || event->time != span.from) report(user, event);
+        if (span.includes_from || event->time != span.from) sink->report(sink->user, event);
     }
 }
 
-static void events_once(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user) {
+void sn_clip_events_once(const sn_clip *clip, sn_span span, const sn_event_sink *sink) {
     if (fmax(span.from, span.to) < 0 || fmin(span.from, span.to) > clip->duration) return;
     span.includes_from |= span.from < 0 || span.from > clip->duration;
-    events_within(clip, span, span.to >= span.from, report, user);
+    events_within(clip, span, span.to >= span.from, sink);
 }
 
 void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn *report, void *user) {
     if (!report || (clip->event_count == 0 && !(clip->kind && clip->kind->events))) return;
+    const sn_event_sink sink = {report, user, false};
     double duration = clip->duration;
     if (isnan(span.from) || isnan(span.to)) return;
     if (loop == SN_LOOP_ONCE || duration == 0) {
-        events_once(clip, span, report, user);
+        sn_clip_events_once(clip, span, &sink);
         return;
     }
     bool forward = span.to >= span.from;
@@ -78,6 +79,6 @@ void sn_clip_events(const sn_clip *clip, sn_loop loop, sn_span span, sn_event_fn
         if (pass != last) local.to = forward ? duration : 0;
         bool mirrored = loop == SN_LOOP_PING_PONG && fmod(pass, 2) != 0;
         if (mirrored) local = (sn_span){duration - local.from, duration - local.to, local.includes_from};
-        events_within(clip, local, forward != mirrored, report, user);
+        events_within(clip, local, forward != mirrored, &sink);
     }
 }

@@ -226,6 +226,44 @@ static void each_event_comes_once_however_time_is_cut(void **state) {
     assert_int_equal(backward, all);
 }
 
+typedef struct event_run {
+    uint32_t count;
+    double direction, time;
+} event_run;
+
+static void follow_event(void *user, const sn_event *event) {
+    event_run *run = user;
+    assert_true(run->count++ == 0 || (event->time - run->time) * run->direction >= 0);
+    run->time = event->time;
+}
+
+/* Most of them are three to a time, and some hundreds share one. */
+static void thousands_of_events_pass_through_nested_timelines_once_and_in_order(void **state) {
+    enum { EVENTS = 3000, TOGETHER = 200, REPEATS = 2 };
+    static sn_event events[EVENTS];
+    for (int i = 0; i < EVENTS; i++) events[i] = (sn_event){floor((i < TOGETHER ? 0 : i) / 3.0) / 1000, "tick"};
+    const sn_skeleton *skeleton = sn_clip_skeleton(sn_timeline_clip(LAY((walker *)*state, {.clip = "slide"})));
+    sn_clip *clip =
+        sn_clip_create(skeleton, &(sn_clip_desc){.duration = 1, .events = events, .event_count = EVENTS}, NULL);
+    const sn_clip *source = clip;
+    sn_timeline *timelines[2];
+    for (size_t depth = 0; depth < 2; depth++) {
+        const sn_timeline_track tracks[] = {{TRACK({.source = source, .repeat = REPEATS})},
+                                            {TRACK({.source = source, .start = 0.3, .speed = 0.7, .reverse = true})}};
+        timelines[depth] =
+            sn_timeline_create(skeleton, &(sn_timeline_desc){.tracks = tracks, .track_count = 2}, NULL, 0, NULL);
+        source = sn_timeline_clip(timelines[depth]);
+    }
+    for (int direction = -1; direction <= 1; direction += 2) {
+        event_run run = {.direction = direction};
+        sn_clip_events(source, SN_LOOP_ONCE, (sn_span){-99 * direction, 99 * direction, true}, follow_event, &run);
+        assert_int_equal(run.count, EVENTS * (REPEATS + 1) * (REPEATS + 1));
+    }
+    sn_timeline_destroy(timelines[1]);
+    sn_timeline_destroy(timelines[0]);
+    sn_clip_destroy(clip);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_strip_plays_its_range),
@@ -239,6 +277,7 @@ int main(void) {
         cmocka_unit_test(loops_within_loops_share_one_limit_on_events),
         cmocka_unit_test(events_come_in_the_timelines_time_and_order),
         cmocka_unit_test(each_event_comes_once_however_time_is_cut),
+        cmocka_unit_test(thousands_of_events_pass_through_nested_timelines_once_and_in_order),
     };
     return cmocka_run_group_tests(tests, walker_set_up, walker_tear_down);
 }

@@ -8,8 +8,9 @@ enum { EVENTS_BATCH = 64 };
 
 typedef struct queued_event {
     double order;     /* the time, negated when playing backward */
-    uint64_t pass;    /* with `ordinal`, tells apart events of one time */
-    uint64_t ordinal; /* among those of its pass */
+    uint64_t pass;    /* this and the next two tell apart events of one time */
+    double own_order; /* as `order`, within its pass */
+    uint64_t ordinal; /* among those of that pass and own order */
     const char *name;
 } queued_event;
 
@@ -25,11 +26,13 @@ typedef struct event_scan {
     const sn_laid_strip *strip;
     double pass_start, shown_until;
     queued_event next;
+    sn_event_sink sink;
 } event_scan;
 
 static bool events_precedes(const queued_event *a, const queued_event *b) {
     if (a->order != b->order) return a->order < b->order;
-    return a->pass != b->pass ? a->pass < b->pass : a->ordinal < b->ordinal;
+    if (a->pass != b->pass) return a->pass < b->pass;
+    return a->own_order != b->own_order ? a->own_order < b->own_order : a->ordinal < b->ordinal;
 }
 
 static void events_offer(void *user, const sn_event *event) {
@@ -37,6 +40,8 @@ static void events_offer(void *user, const sn_event *event) {
     const sn_strip *given = &scan->strip->given;
     double into_pass = fabs(event->time - strip_first_time(given)) / given->speed;
     double time = scan->pass_start + into_pass;
+    if (scan->next.own_order != scan->direction * into_pass) scan->next.ordinal = 0;
+    scan->next.own_order = scan->direction * into_pass;
     queued_event queued = scan->next;
     scan->next.ordinal++;
     if (time > scan->shown_until + SN_STRIP_INSTANT) return;
@@ -49,15 +54,21 @@ static void events_offer(void *user, const sn_event *event) {
 
     uint32_t at = scan->count;
     while (at > 0 && events_precedes(&queued, &scan->batch[at - 1])) at--;
-    if (at == EVENTS_BATCH) return;
+    scan->sink.full = at == EVENTS_BATCH; /* a pass gives its events in order */
+    if (scan->sink.full) return;
     if (scan->count < EVENTS_BATCH) scan->count++;
     memmove(scan->batch + at + 1, scan->batch + at, (scan->count - 1 - at) * sizeof queued);
     scan->batch[at] = queued;
 }
 
+/* The time that the rounds before have got to. */
+static double events_reached(const event_scan *scan) {
+    return scan->direction * fmax(scan->direction * scan->span.from, scan->done.order);
+}
+
 /* The times from which this round can still take events. */
 static void events_window(const event_scan *scan, double *earliest, double *latest) {
-    double nearest = scan->direction * fmax(scan->direction * scan->span.from, scan->done.order);
+    double nearest = events_reached(scan);
     double farthest =
         scan->count == EVENTS_BATCH ? scan->direction * scan->batch[EVENTS_BATCH - 1].order : scan->span.to;
     *earliest = fmin(nearest, farthest) - SN_STRIP_INSTANT;
@@ -72,10 +83,11 @@ static void events_scan_pass(event_scan *scan, uint32_t pass) {
     scan->next.ordinal = 0;
     double margin = 2 * scan->direction * SN_STRIP_INSTANT;
     double speed = given->reverse ? -given->speed : given->speed;
-    double from = strip_first_time(given) + (scan->span.from - margin - scan->pass_start) * speed;
+    double from = strip_first_time(given) + (events_reached(scan) - margin - scan->pass_start) * speed;
     double to = strip_first_time(given) + (scan->span.to + margin - scan->pass_start) * speed;
     sn_span span = {dclamp(from, given->from, given->to), dclamp(to, given->from, given->to), true};
-    sn_clip_events(given->source, SN_LOOP_ONCE, span, events_offer, scan);
+    scan->sink = (sn_event_sink){events_offer, scan, false};
+    sn_clip_events_once(given->source, span, &scan->sink);
 }
 
 /* Counts in the direction of play, so that numbers rise along it. */
@@ -138,7 +150,7 @@ static void events_scan_track(event_scan *scan, const sn_laid_track *track, uint
     }
 }
 
-void sn_timeline_report_events(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user) {
+void sn_timeline_report_events(const sn_clip *clip, sn_span span, const sn_event_sink *sink) {
     const sn_timeline *timeline = clip->data;
     event_scan scan;
     scan.span = span;
@@ -148,11 +160,11 @@ void sn_timeline_report_events(const sn_clip *clip, sn_span span, sn_event_fn *r
         scan.count = 0;
         for (uint32_t i = 0; i < timeline->track_count; i++)
             if (timeline->tracks[i].plays) events_scan_track(&scan, &timeline->tracks[i], i);
-        for (uint32_t i = 0; i < scan.count; i++) {
+        for (uint32_t i = 0; i < scan.count && !sink->full; i++) {
             scan.done = scan.batch[i];
-            report(user, &(sn_event){scan.direction * scan.done.order, scan.done.name});
+            sink->report(sink->user, &(sn_event){scan.direction * scan.done.order, scan.done.name});
         }
-    } while (scan.count == EVENTS_BATCH);
+    } while (scan.count == EVENTS_BATCH && !sink->full);
 }
 
 uint32_t sn_timeline_inner_passes(const sn_clip *clip) {

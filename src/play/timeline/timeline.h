@@ -235,7 +235,7 @@ sn_join sn_probe_join(sn_strip_probe *probe, const sn_laid_track *track, uint32_
 
 /* events.c */
 
-void sn_timeline_report_events(const sn_clip *clip, sn_span span, sn_event_fn *report, void *user);
+void sn_timeline_report_events(const sn_clip *clip, sn_span span, const sn_event_sink *sink);
 uint32_t sn_timeline_inner_passes(const sn_clip *clip);
 
 #endif
