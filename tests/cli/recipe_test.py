@@ -141,6 +141,9 @@ class Meshes(RecipeTest):
         self.assertNear(self.meshes(self.recipe(attach={"file": "Kit.gltf"}), clip="walk")["bow"][0], [3, 0, 0])
         self.refused("info", self.recipe(attach="kit.glft"), naming=["kit.glft", "did you mean 'Kit.gltf'"])
 
+    def test_attachments_past_the_limit_are_refused_before_any_is_read(self):
+        self.refused("info", self.recipe(attach=["absent.gltf"] * 1001), naming=["attach", "1000 entries"])
+
     def test_what_cannot_be_attached_is_named(self):
         self.write("kit.gltf", Model().node("hand").node("tail").mesh("cape", joints=["hand", "tail"])
                    .mesh("bell", "tail").mesh("sword").json())

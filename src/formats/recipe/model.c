@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Each entry costs a pass over the nodes that the earlier ones have left. */
+enum { MOST_ATTACH_ENTRIES = 1000 };
+
 static void keep_clips(sn_field list, const sn_recipe_file *file) {
     const sn_scene *model = file->scene;
     sn_scene *scene = list.recipe->scene;
@@ -106,6 +109,9 @@ void sn_recipe_attach(sn_field section) {
         attach_one(section);
         return;
     }
+    if (sn_field_count(section) > MOST_ATTACH_ENTRIES)
+        sn_field_fail(section, "there are more than %d entries; one entry can take any number of meshes from its file",
+                      MOST_ATTACH_ENTRIES);
     for (uint32_t i = 0; i < sn_field_count(section); i++) attach_one(sn_field_at(section, i));
 }
 
