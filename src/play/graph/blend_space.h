@@ -40,6 +40,6 @@ const sn_triangulation *sn_triangulation_create(sn_arena *arena, const sn_point 
 
 /* The corners of the triangle around a point, or else the ends of the nearest edge.
  * `guess` is a triangle to try first, which starts at 0. It changes no result. */
-void sn_triangulation_choose(const sn_triangulation *triangulation, sn_point point, uint32_t *guess, sn_choice *choice);
+void sn_triangulation_choose(const sn_triangulation *space, sn_point point, uint32_t *guess, sn_choice *choice);
 
 #endif
