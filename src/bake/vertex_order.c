@@ -1,6 +1,8 @@
 #include "bake/vertex_order.h"
 
 #include "bake/bend/vertices.h"
+#include "bake/gather.h"
+#include "base/sort.h"
 #include "deform/deformer.h"
 
 #include <stdlib.h>
@@ -21,26 +23,6 @@ static int by_key(const void *left, const void *right) {
     return (a->key > b->key) - (a->key < b->key);
 }
 
-/* Item i of each new array is item sources[i] of the old. */
-typedef struct gathering {
-    sn_arena *arena;
-    sn_error *error;
-    const uint32_t *sources;
-    size_t count;
-    bool failed;
-} gathering;
-
-/* `sets` arrays of `count` items, one after another. */
-static const void *gather(gathering *g, const void *items, size_t size, size_t sets) {
-    if (!items || !size || !sets) return items;
-    uint8_t *gathered = sn_arena_alloc(g->arena, sets * g->count, size, g->error);
-    g->failed |= !gathered;
-    for (size_t first = 0; gathered && first < sets * g->count; first += g->count)
-        for (size_t i = 0; i < g->count; i++)
-            memcpy(gathered + (first + i) * size, (const uint8_t *)items + (first + g->sources[i]) * size, size);
-    return gathered;
-}
-
 static bool reorder_target(sn_morph_target *target, const uint32_t *places, sn_arena *arena, sn_error *error) {
     uint32_t *vertices = sn_arena_alloc(arena, target->count, sizeof *vertices, error);
     uint32_t *sources = vertices ? sn_arena_alloc(arena, target->count, sizeof *sources, error) : NULL;
@@ -53,34 +35,23 @@ static bool reorder_target(sn_morph_target *target, const uint32_t *places, sn_a
         sources[i] = moved[i].item;
     }
     sn_free(moved);
-    gathering g = {arena, error, sources, target->count, false};
+    sn_gathering g = {arena, error, sources, .count = target->count};
     target->vertices = vertices;
-    target->positions = gather(&g, target->positions, sizeof(float[3]), 1);
-    target->normals = gather(&g, target->normals, sizeof(float[3]), 1);
-    target->tangents = gather(&g, target->tangents, sizeof(float[3]), 1);
+    sn_gather_offsets(&g, target);
     return !g.failed;
 }
 
-static void gather_influences(gathering *g, sn_geometry *geometry) {
-    geometry->joints = gather(g, geometry->joints, geometry->influence_count * sizeof(uint16_t), 1);
-    geometry->weights = gather(g, geometry->weights, geometry->influence_count * sizeof(float), 1);
-}
-
 /* Moves all but the influences. Gives each old vertex's new index. */
-static const uint32_t *gather_the_rest(gathering *g, sn_geometry *geometry) {
-    geometry->positions = gather(g, geometry->positions, sizeof(float[3]), 1);
-    geometry->normals = gather(g, geometry->normals, sizeof(float[3]), 1);
-    geometry->tangents = gather(g, geometry->tangents, sizeof(float[4]), 1);
-    geometry->colors = gather(g, geometry->colors, sizeof(float[4]), 1);
-    geometry->uvs = gather(g, geometry->uvs, sizeof(float[2]), geometry->uv_set_count);
+static const uint32_t *gather_the_rest(sn_gathering *g, sn_geometry *geometry) {
+    sn_gather_attributes(g, geometry);
     uint32_t *places = sn_arena_alloc(g->arena, g->count, sizeof *places, g->error);
     sn_morph_target *targets =
         sn_arena_copy(g->arena, geometry->morphs, geometry->morph_count, sizeof *targets, g->error);
     if (g->failed || !places || !targets) return NULL;
     for (uint32_t i = 0; i < g->count; i++) places[g->sources[i]] = i;
 
-    gathering corners = {g->arena, g->error, geometry->indices, geometry->index_count, false};
-    geometry->indices = gather(&corners, places, sizeof *places, 1);
+    sn_gathering corners = {g->arena, g->error, geometry->indices, .count = geometry->index_count};
+    geometry->indices = sn_gather(&corners, places, sizeof *places);
     geometry->morphs = targets;
     for (uint32_t i = 0; i < geometry->morph_count; i++)
         if (!reorder_target(&targets[i], places, g->arena, g->error)) return NULL;
@@ -106,27 +77,21 @@ static uint64_t joint_set_of(const sn_geometry *geometry, size_t vertex) {
 static const uint32_t *grouped_order(const sn_geometry *geometry, sn_arena *work, sn_error *error) {
     uint32_t count = geometry->vertex_count;
     uint64_t *sets = sn_arena_alloc(work, count, sizeof *sets, error);
-    uint32_t *cursors = sn_arena_alloc(work, count, sizeof *cursors, error); /* at each set's first vertex */
-    uint32_t *order = sn_arena_alloc(work, count, sizeof *order, error);
-    if (!sets || !cursors || !order) return NULL;
+    uint32_t *ranks = sn_arena_alloc(work, count, sizeof *ranks, error);
+    keyed_item *distinct = sn_arena_alloc_raw(work, count, sizeof *distinct, error);
+    if (!sets || !ranks || !distinct) return NULL;
     for (uint32_t i = 0; i < count; i++) sets[i] = joint_set_of(geometry, i);
     const uint32_t *firsts = sn_first_equal(work, sets, count, sizeof *sets / sizeof(uint32_t), error);
     if (!firsts) return NULL;
-    uint32_t set_count = 0;
-    for (uint32_t i = 0; i < count; i++) set_count += cursors[firsts[i]]++ == 0;
 
-    keyed_item *distinct = sn_arena_alloc(work, set_count, sizeof *distinct, error);
-    if (!distinct) return NULL;
-    for (uint32_t i = 0, found = 0; i < count; i++)
-        if (firsts[i] == i) distinct[found++] = (keyed_item){sets[i], i};
+    uint32_t set_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (firsts[i] == i) distinct[set_count++] = (keyed_item){sets[i], i};
     qsort(distinct, set_count, sizeof *distinct, by_key);
-    for (uint32_t i = 0, start = 0; i < set_count; i++) {
-        uint32_t members = cursors[distinct[i].item];
-        cursors[distinct[i].item] = start;
-        start += members;
-    }
-    for (uint32_t i = 0; i < count; i++) order[cursors[firsts[i]]++] = i;
-    return order;
+    for (uint32_t i = 0; i < set_count; i++) ranks[distinct[i].item] = i;
+    for (uint32_t i = 0; i < count; i++) ranks[i] = ranks[firsts[i]];
+    sn_buckets buckets;
+    return sn_sort_into_buckets(work, ranks, count, set_count, &buckets, error) ? buckets.items : NULL;
 }
 
 bool sn_geometry_group_vertices(sn_geometry *geometry, sn_arena *arena, sn_error *error) {
@@ -134,8 +99,8 @@ bool sn_geometry_group_vertices(sn_geometry *geometry, sn_arena *arena, sn_error
     if (geometry->influence_count == 0) return true;
     sn_arena work = {.allocator = arena->allocator};
     sn_geometry grouped = *geometry;
-    gathering g = {arena, error, grouped_order(geometry, &work, error), geometry->vertex_count, false};
-    if (g.sources) gather_influences(&g, &grouped);
+    sn_gathering g = {arena, error, grouped_order(geometry, &work, error), .count = geometry->vertex_count};
+    if (g.sources) sn_gather_influences(&g, &grouped);
     bool done = g.sources && !g.failed;
     if (done &&
         (double)sn_geometry_skinning_cost(geometry) > LEAST_GAIN * (double)sn_geometry_skinning_cost(&grouped)) {
@@ -148,9 +113,9 @@ bool sn_geometry_group_vertices(sn_geometry *geometry, sn_arena *arena, sn_error
 }
 
 bool sn_geometry_restore_order(sn_geometry *geometry, sn_arena *arena, sn_error *error) {
-    gathering g = {arena, error, geometry->source_to_vertex, geometry->vertex_count, false};
+    sn_gathering g = {arena, error, geometry->source_to_vertex, .count = geometry->vertex_count};
     if (!g.sources) return true;
     geometry->source_to_vertex = NULL;
-    gather_influences(&g, geometry);
+    sn_gather_influences(&g, geometry);
     return gather_the_rest(&g, geometry) != NULL;
 }

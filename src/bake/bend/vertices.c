@@ -1,5 +1,7 @@
 #include "bake/bend/vertices.h"
 
+#include "bake/gather.h"
+
 uint32_t *sn_first_equal(sn_arena *work, const void *records, uint32_t count, size_t words, sn_error *error) {
     size_t slots = 16;
     while (slots / 2 < count && slots < SIZE_MAX / 2) slots *= 2;
@@ -19,29 +21,6 @@ uint32_t *sn_first_equal(sn_arena *work, const void *records, uint32_t count, si
     return first;
 }
 
-typedef struct vertex_copies {
-    sn_scene *scene;
-    sn_error *error;
-    uint32_t *sources; /* of each copy */
-    uint32_t count, originals;
-    bool failed;
-} vertex_copies;
-
-/* `sets` arrays of a value for each vertex, one after another, each with the copies' values added. */
-static const void *with_copies(vertex_copies *copies, const void *values, size_t size, uint32_t sets) {
-    if (!values || !size || !sets) return values;
-    size_t total = (size_t)copies->originals + copies->count;
-    uint8_t *longer = sn_scene_alloc(copies->scene, total * sets, size, copies->error);
-    copies->failed |= !longer;
-    for (size_t set = 0; longer && set < sets; set++) {
-        uint8_t *out = longer + set * total * size;
-        memcpy(out, (const uint8_t *)values + set * copies->originals * size, copies->originals * size);
-        for (size_t i = 0; i < copies->count; i++)
-            memcpy(out + (copies->originals + i) * size, out + copies->sources[i] * size, size);
-    }
-    return longer;
-}
-
 static uint32_t place_in_target(const sn_morph_target *target, uint32_t vertex) {
     uint32_t low = 0;
     for (uint32_t high = target->count; low < high;) {
@@ -54,40 +33,33 @@ static uint32_t place_in_target(const sn_morph_target *target, uint32_t vertex) 
     return low < target->count && target->vertices[low] == vertex ? low : UINT32_MAX;
 }
 
-static bool copy_in_target(const vertex_copies *copies, uint32_t *places, sn_morph_target *target) {
-    vertex_copies moved = {copies->scene, copies->error, places, 0, target->count, false};
+static bool copy_in_target(const sn_gathering *copies, uint32_t *places, sn_morph_target *target) {
+    sn_gathering moved = {copies->arena, copies->error, places, .kept = target->count};
     uint32_t *new_vertices = places + copies->count;
     for (uint32_t i = 0; i < copies->count; i++) {
         places[moved.count] = place_in_target(target, copies->sources[i]);
-        if (places[moved.count] != UINT32_MAX) new_vertices[moved.count++] = copies->originals + i;
+        if (places[moved.count] != UINT32_MAX) new_vertices[moved.count++] = copies->kept + i;
     }
     if (!moved.count) return true;
-    uint32_t *vertices = (uint32_t *)with_copies(&moved, target->vertices, sizeof(uint32_t), 1);
+    uint32_t *vertices = (uint32_t *)sn_gather(&moved, target->vertices, sizeof(uint32_t));
     if (!vertices) return false;
     memcpy(vertices + target->count, new_vertices, moved.count * sizeof *vertices);
     target->vertices = vertices;
-    target->positions = with_copies(&moved, target->positions, sizeof(float[3]), 1);
-    target->normals = with_copies(&moved, target->normals, sizeof(float[3]), 1);
-    target->tangents = with_copies(&moved, target->tangents, sizeof(float[3]), 1);
+    sn_gather_offsets(&moved, target);
     target->count += moved.count;
     return !moved.failed;
 }
 
-static bool append_copies(vertex_copies *copies, sn_arena *work, sn_geometry *geometry) {
+static bool append_copies(sn_gathering *copies, sn_arena *work, sn_geometry *geometry) {
     if (copies->count > SN_MAX_VERTICES - geometry->vertex_count)
         return SN_FAIL(copies->error, SN_ERROR_LIMIT, "seams take a mesh past %u vertices", SN_MAX_VERTICES);
-    geometry->positions = with_copies(copies, geometry->positions, sizeof(float[3]), 1);
-    geometry->normals = with_copies(copies, geometry->normals, sizeof(float[3]), 1);
-    geometry->tangents = with_copies(copies, geometry->tangents, sizeof(float[4]), 1);
-    geometry->colors = with_copies(copies, geometry->colors, sizeof(float[4]), 1);
-    geometry->uvs = with_copies(copies, geometry->uvs, sizeof(float[2]), geometry->uv_set_count);
-    geometry->joints = with_copies(copies, geometry->joints, geometry->influence_count * sizeof(uint16_t), 1);
-    geometry->weights = with_copies(copies, geometry->weights, geometry->influence_count * sizeof(float), 1);
+    sn_gather_attributes(copies, geometry);
+    sn_gather_influences(copies, geometry);
     geometry->vertex_count += copies->count;
     if (copies->failed || !geometry->morph_count) return !copies->failed;
 
-    sn_morph_target *targets = sn_arena_copy(sn_scene_arena(copies->scene), geometry->morphs, geometry->morph_count,
-                                             sizeof *targets, copies->error);
+    sn_morph_target *targets =
+        sn_arena_copy(copies->arena, geometry->morphs, geometry->morph_count, sizeof *targets, copies->error);
     uint32_t *places = sn_arena_alloc(work, copies->count, 2 * sizeof *places, copies->error);
     if (!targets || !places) return false;
     geometry->morphs = targets;
@@ -97,7 +69,7 @@ static bool append_copies(vertex_copies *copies, sn_arena *work, sn_geometry *ge
 }
 
 /* Sets the new indices, and notes the copies. Only corners that differ from their vertex's first are hashed. */
-static bool find_copies(vertex_copies *copies, sn_arena *work, const sn_geometry *geometry, const float *corner_values,
+static bool find_copies(sn_gathering *copies, sn_arena *work, const sn_geometry *geometry, const float *corner_values,
                         size_t width, uint32_t *indices) {
     uint32_t *first_corners = sn_arena_alloc(work, geometry->vertex_count, sizeof(uint32_t), copies->error);
     uint32_t *odd_corners = sn_arena_alloc(work, geometry->index_count, sizeof(uint32_t), copies->error);
@@ -112,8 +84,9 @@ static bool find_copies(vertex_copies *copies, sn_arena *work, const sn_geometry
     }
 
     uint32_t *records = sn_arena_alloc(work, odd_count, (width + 1) * sizeof *records, copies->error);
-    copies->sources = sn_arena_alloc(work, odd_count, sizeof(uint32_t), copies->error);
-    if (!records || !copies->sources) return false;
+    uint32_t *sources = sn_arena_alloc(work, odd_count, sizeof *sources, copies->error);
+    if (!records || !sources) return false;
+    copies->sources = sources;
     for (size_t i = 0; i < odd_count; i++) {
         records[i * (width + 1)] = indices[odd_corners[i]];
         memcpy(records + i * (width + 1) + 1, corner_values + odd_corners[i] * width, width * sizeof(float));
@@ -121,8 +94,8 @@ static bool find_copies(vertex_copies *copies, sn_arena *work, const sn_geometry
     const uint32_t *first = sn_first_equal(work, records, odd_count, width + 1, copies->error);
     for (uint32_t i = 0; first && i < odd_count; i++) {
         uint32_t *index = &indices[odd_corners[i]];
-        if (first[i] == i) copies->sources[copies->count++] = *index;
-        *index = first[i] == i ? copies->originals + copies->count - 1 : indices[odd_corners[first[i]]];
+        if (first[i] == i) sources[copies->count++] = *index;
+        *index = first[i] == i ? copies->kept + copies->count - 1 : indices[odd_corners[first[i]]];
     }
     return first != NULL;
 }
@@ -130,7 +103,7 @@ static bool find_copies(vertex_copies *copies, sn_arena *work, const sn_geometry
 float *sn_geometry_from_corners(sn_scene *scene, sn_arena *work, sn_geometry *geometry, const float *corner_values,
                                 uint32_t width, const float *unused, sn_error *error) {
     sn_geometry split = *geometry;
-    vertex_copies copies = {.scene = scene, .error = error, .originals = split.vertex_count};
+    sn_gathering copies = {.arena = sn_scene_arena(scene), .error = error, .kept = split.vertex_count};
     uint32_t *indices = sn_arena_copy(work, split.indices, split.index_count, sizeof *indices, error);
     if (!indices || !find_copies(&copies, work, &split, corner_values, width, indices)) return NULL;
     if (copies.count) {
