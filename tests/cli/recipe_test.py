@@ -160,6 +160,17 @@ class Clips(RecipeTest):
         self.assertNear(self.at(recipe, 1, "hand"), [2, 0, 0])
         self.assertRegex(self.sinew("info", recipe).stderr, "clips.c: .*'tail'")
 
+    def test_a_frame_put_before_a_take_costs_a_warning_that_says_how_to_drop_it(self):
+        def warnings(first_frame, **keys):
+            joint = "{ OFFSET 1 0 0 CHANNELS 3 Zrotation Xrotation Yrotation"
+            self.write("take.bvh", f"HIERARCHY ROOT hips {joint} JOINT hand {joint} }} }} MOTION Frames: 3 Frame Time: 0.01\n"
+                       + "".join(f"{degrees} 0 0 {degrees} 0 0\n" for degrees in (first_frame, 80, 81)))
+            return self.sinew("info", self.recipe(clips={"c": {"file": "take.bvh", **keys}})).stderr
+
+        self.assertRegex(warnings(0), r'clips.c: the first frame .* "from": 0\.01 ')
+        self.assertNotIn("first frame", warnings(0, **{"from": 0.01}))
+        self.assertNotIn("first frame", warnings(79))
+
     def test_entries_start_from_the_model_or_each_other_in_any_order(self):
         recipe = self.recipe(model={"file": "hero.gltf", "clips": []},
                              clips={"c": {"clip": "end", "to": 0.25}, "end": {"clip": "walk", "from": 0.5, "duration": 3}})

@@ -1,6 +1,7 @@
 /* The `clips` section. An entry starts from a clip or from nothing, and is then filtered, keyed and trimmed. */
 #include "formats/recipe/assembly.h"
 
+#include "base/algebra.h"
 #include "clip/clip.h"
 #include "sinew/assemble.h"
 
@@ -138,6 +139,32 @@ static void warn_of_units(sn_field place, const sn_scene *from, const sn_clip_de
                       from->unitless ? "clip's file" : "model");
 }
 
+/* Whether a track of a sampled take turns much further to its second key than to its third. */
+static bool leaps_at_start(const sn_track *track) {
+    const double longest_frame = 0.05;
+    const float least_leap = 0.5F; /* radians */
+    if (track->channel != SN_CHANNEL_ROTATION || track->key_count < 3 || sn_track_key_time(track, 1) > longest_frame)
+        return false;
+    float keys[3][4];
+    for (uint32_t key = 0; key < 3; key++) sn_track_sample(track, sn_track_key_time(track, key), keys[key]);
+    float leap = quat_angle(quat_load(keys[0]), quat_load(keys[1]));
+    return leap > least_leap && leap > 10 * quat_angle(quat_load(keys[1]), quat_load(keys[2]));
+}
+
+/* Converters put a T-pose before a take, as in CMU's library. It would flash at each loop. */
+static void warn_of_added_frame(sn_field place, const sn_clip_desc *clip) {
+    uint32_t leaping = 0;
+    double second_frame = 0;
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        if (!leaps_at_start(&clip->tracks[i])) continue;
+        leaping++;
+        second_frame = fmax(second_frame, sn_track_key_time(&clip->tracks[i], 1));
+    }
+    if (leaping >= 2)
+        sn_field_warn(place, "the first frame is far from the next, as an added T-pose is; \"from\": %g leaves it out",
+                      second_frame);
+}
+
 static const sn_event *read_events(sn_field list, uint32_t *count) {
     *count = sn_field_count(list);
     sn_event *events = sn_field_alloc(list, *count, sizeof *events);
@@ -190,6 +217,7 @@ static void make_clip(clip_entries *entries, clip_entry *made) {
     sn_clip_desc *clip = &made->clip;
     if (start) *clip = *start;
     clip->name = name;
+    if (file && !sn_field_given(sn_field_get(entry, "from"))) warn_of_added_frame(made->field, clip);
     if (sn_recipe_retarget(sn_field_get(entry, "retarget"), from, clip)) from = entry.recipe->scene;
     bind(entry, made->field, skeleton_of(entries, made->field, from), clip);
     warn_of_units(made->field, from, clip);
