@@ -128,10 +128,12 @@ typedef struct bounds_walk {
 static inline bounds_dual bounds_dual_of(bounds_walk *walk, uint32_t joint) {
     uint32_t group = joint / SN_LANES;
     sn_dual_joint *entries = walk->groups[group % BOUNDS_REMEMBERED];
-    if (walk->remembered[group % BOUNDS_REMEMBERED] != group + 1)
-        SN_WIDE_PICK(walk->bounds->simd, sn_dual_joints_kernel)
-    (walk->bounds->dual_skin, walk->palette, joint - joint % SN_LANES, entries);
-    walk->remembered[group % BOUNDS_REMEMBERED] = group + 1;
+    if (walk->remembered[group % BOUNDS_REMEMBERED] != group + 1) {
+        const sn_bounds *bounds = walk->bounds;
+        size_t first = joint - joint % SN_LANES;
+        SN_WIDE_PICK(bounds->simd, sn_dual_joints_kernel)(bounds->dual_skin, walk->palette, first, entries);
+        walk->remembered[group % BOUNDS_REMEMBERED] = group + 1;
+    }
     bounds_dual dual = {mat4_identity(), entries[joint % SN_LANES].real};
     for (size_t i = 0; i < 12; i++) dual.stretch.m[i % 4 * 4 + i / 4] = entries[joint % SN_LANES].stretch[i];
     return dual;

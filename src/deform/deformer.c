@@ -123,9 +123,11 @@ void sn_deform(sn_deformer *deformer, const sn_mat4 *palette, const float *morph
                               (size_t)deformer->block_count * deformer->row_count * sizeof *vertices);
         SN_WIDE_PICK(deformer->simd, sn_morph_kernel)(deformer, &deformer->morphs[i], morph_weights[i]);
     }
-    for (size_t first = 0; deformer->dual_palette && first < deformer->skin->joint_count; first += SN_LANES)
-        if (deformer->followed_groups[first / SN_LANES]) SN_WIDE_PICK(deformer->simd, sn_dual_joints_kernel)
-    (deformer->skin, palette, first, deformer->dual_palette + first);
+    for (size_t first = 0; deformer->dual_palette && first < deformer->skin->joint_count; first += SN_LANES) {
+        if (!deformer->followed_groups[first / SN_LANES]) continue;
+        sn_dual_joint *joints = deformer->dual_palette + first;
+        SN_WIDE_PICK(deformer->simd, sn_dual_joints_kernel)(deformer->skin, palette, first, joints);
+    }
 
     sn_vertex_output wanted = *out;
     if (!geometry->normals) wanted.normals = NULL;

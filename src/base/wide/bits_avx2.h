@@ -80,9 +80,7 @@ SN_INLINE void wide_move_lanes(float *to, const float *from, size_t count, const
 }
 
 SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
-    __m128i both = bits_load64(nibbles);
-    both = _mm_and_si128(_mm_unpacklo_epi8(both, _mm_srli_epi16(both, 4)), _mm_set1_epi8(15));
-    _mm_storeu_si128((__m128i *)(void *)out, _mm_shuffle_epi8(bits_load128(table), both));
+    _mm_storeu_si128((__m128i *)(void *)out, _mm_shuffle_epi8(bits_load128(table), bits_spread_nibbles(nibbles)));
 }
 
 #endif

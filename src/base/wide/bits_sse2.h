@@ -34,9 +34,13 @@ SN_INLINE wide wide_unpack(const uint8_t *from, size_t width) {
     return SN_RARELY(width > 16) ? wide_unpack_by_lane(from, width) : wide_unpack_narrow(from, width);
 }
 
+/* wide_lane_mask in 16-bit words. A deal is negative for a lane that gets nothing. */
+SN_INLINE __m128i bits_word_mask(size_t lanes) {
+    return _mm_cmpgt_epi16(bits_load128(wide_deals[lanes]), _mm_setzero_si128());
+}
+
 SN_INLINE wide wide_lane_mask(unsigned lanes) {
-    __m128i unchosen = bits_load128(wide_deals[lanes]);
-    __m128i chosen = _mm_cmpgt_epi16(unchosen, _mm_setzero_si128());
+    __m128i chosen = bits_word_mask(lanes);
     return wide_join(_mm_castsi128_ps(_mm_unpacklo_epi16(chosen, chosen)),
                      _mm_castsi128_ps(_mm_unpackhi_epi16(chosen, chosen)));
 }
@@ -45,17 +49,18 @@ SN_INLINE wide wide_expand_words(const uint8_t *words, size_t lanes) {
 #define WIDE_DEALT(lane) (short)sn_load_u16(words + (wide_deals[lanes][lane] & 15))
     __m128i dealt = _mm_setr_epi16(WIDE_DEALT(0), WIDE_DEALT(1), WIDE_DEALT(2), WIDE_DEALT(3), WIDE_DEALT(4),
                                    WIDE_DEALT(5), WIDE_DEALT(6), WIDE_DEALT(7));
-    dealt = _mm_and_si128(dealt, _mm_cmpgt_epi16(bits_load128(wide_deals[lanes]), _mm_setzero_si128()));
+    dealt = _mm_and_si128(dealt, bits_word_mask(lanes));
     __m128i signs = _mm_srai_epi16(dealt, 15);
     return bits_to_floats(_mm_unpacklo_epi16(dealt, signs), _mm_unpackhi_epi16(dealt, signs));
 }
 
 SN_INLINE void bytes_from_nibbles(const uint8_t *nibbles, const uint8_t table[16], uint8_t *out) {
-    __m128i both = bits_load64(nibbles);
-    both = _mm_and_si128(_mm_unpacklo_epi8(both, _mm_srli_epi16(both, 4)), _mm_set1_epi8(15));
-    SN_UNROLL for (char nibble = 15; nibble >= 14; nibble--) both = _mm_max_epu8(
-        both, _mm_and_si128(_mm_cmpeq_epi8(both, _mm_set1_epi8(nibble)), _mm_set1_epi8((char)table[(size_t)nibble])));
-    _mm_storeu_si128((__m128i *)(void *)out, both);
+    __m128i bytes = bits_spread_nibbles(nibbles);
+    SN_UNROLL for (size_t nibble = 15; nibble >= 14; nibble--) {
+        __m128i found = _mm_cmpeq_epi8(bytes, _mm_set1_epi8((char)nibble));
+        bytes = _mm_max_epu8(bytes, _mm_and_si128(found, _mm_set1_epi8((char)table[nibble])));
+    }
+    _mm_storeu_si128((__m128i *)(void *)out, bytes);
 }
 
 #endif

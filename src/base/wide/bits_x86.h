@@ -20,6 +20,12 @@ SN_INLINE quad quad_from_ints(quad a) { return _mm_cvtepi32_ps(_mm_castps_si128(
 alignas(64) static const uint16_t wide_deals[][SN_LANES] = {WIDE_DEALS_64(0U), WIDE_DEALS_64(64U), WIDE_DEALS_64(128U),
                                                             WIDE_DEALS_64(192U)};
 
+/* Sixteen nibbles, the low one of each byte first, each in a byte. */
+SN_INLINE __m128i bits_spread_nibbles(const uint8_t *nibbles) {
+    __m128i both = bits_load64(nibbles);
+    return _mm_and_si128(_mm_unpacklo_epi8(both, _mm_srli_epi16(both, 4)), _mm_set1_epi8(15));
+}
+
 SN_INLINE size_t bytes_sum(const uint8_t *bytes, size_t count) {
     static const uint8_t window[32] = {255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     __m128i sums =
